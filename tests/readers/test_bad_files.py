@@ -26,7 +26,7 @@ TABLE = "sample,a,b,c\ns1,1,2,3\ns2,4,5,6\ns3,7,8,9\n"
         ("sample,protein,value\ns1,p,1\ns1,q,2\ns2,p,3\ns2,q,4\n", "pivot"),
         ("sample,sex\ns1,M\ns2,F\n", "--samples"),
         ("TP53\nEGFR\n", "not a table"),
-        (gzip.compress(TABLE.encode())[:-12], "cut off"),
+        (gzip.compress(TABLE.encode(), mtime=0)[:-12], "cut off"),
         (b"PK\x03\x04" + bytes(50), "cut off"),
         (b"PAR1" + bytes(50), "Parquet"),
         (bytes(range(256)), "not a table"),
@@ -66,5 +66,5 @@ def test_archives_that_expand_hugely(refusal, save, monkeypatch):
     endless, packed = b"0," * 10**6, io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("table.csv", endless)
-    for content in (gzip.compress(endless), packed.getvalue(), gzip.compress(packed.getvalue())):
+    for content in (gzip.compress(endless, mtime=0), packed.getvalue(), gzip.compress(packed.getvalue())):
         assert "expands" in refusal(save(content))
