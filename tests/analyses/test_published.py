@@ -24,10 +24,10 @@ QUIET = {"jobs": 1, "quiet": True}
 @pytest.fixture
 def few_trees(monkeypatch):
     """Forests take most of the time, and test_models.py compares whole ones."""
-    from panelwise.models import fitting
+    from panelwise.models import forest
 
-    whole = fitting._bootstraps
-    monkeypatch.setattr(fitting, "_bootstraps", lambda n: whole(n)[:3])
+    whole = forest._bootstraps
+    monkeypatch.setattr(forest, "_bootstraps", lambda n: whole(n)[:3])
 
 
 def agreeing(result, paper):

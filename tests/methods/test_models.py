@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from cases import awkward_problem
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.special import softmax
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -12,6 +14,7 @@ import panelwise as pw
 from panelwise.kernels.adaboost import samme_r, stump_scores
 from panelwise.models import fitting
 from panelwise.models.calibration import logistic_line
+from panelwise.models.forest import forest, regression_forest
 
 
 def problem(k):
@@ -31,7 +34,7 @@ def called(scores):
         (fitting.svm, SVC(break_ties=True)),
         (fitting.papers_logistic, LogisticRegression()),
         (fitting.neighbours, KNeighborsClassifier()),
-        (fitting.forest, RandomForestClassifier(random_state=0)),
+        (forest, RandomForestClassifier(random_state=0)),
     ],
 )
 def test_frozen_classifiers_predict_as_scikit_learn_does(fit, reference, k):
@@ -43,7 +46,7 @@ def test_frozen_classifiers_predict_as_scikit_learn_does(fit, reference, k):
     ("fit", "reference"),
     [
         (fitting.svr, SVR()),
-        (fitting.forest, RandomForestRegressor(random_state=0)),
+        (regression_forest, RandomForestRegressor(random_state=0)),
         (lambda X, y: fitting.ridge_regression(X, y, 7.0), Ridge(7.0)),
     ],
 )
@@ -52,6 +55,16 @@ def test_frozen_regressors_predict_as_scikit_learn_does(fit, reference, kind):
     X, _ = awkward_problem(kind, 0)
     train, y, new = X[:40, 1:], X[:40, 0], X[40:, 1:]
     np.testing.assert_allclose(fit(train, y).scores(new)[:, 0], reference.fit(train, y).predict(new), atol=1e-8)
+
+
+@given(st.integers(0, 10_000), st.integers(6, 60), st.integers(1, 12), st.sampled_from([0, 1, 6]))
+def test_every_tree_of_a_two_class_forest_is_scikit_learns(seed, n, p, decimals):
+    rng = np.random.default_rng(seed)
+    X, y = rng.normal(size=(n, p)).round(decimals), np.append([0, 1], rng.random(n - 2) < 0.4)
+    ours, trees = forest(X, y).arrays, [tree.tree_ for tree in RandomForestClassifier(random_state=0).fit(X, y)]
+    assert ours["features"].tolist() == np.concatenate([tree.feature for tree in trees]).tolist()
+    assert ours["thresholds"].tolist() == np.concatenate([tree.threshold for tree in trees]).tolist()
+    np.testing.assert_allclose(ours["values"], np.concatenate([tree.value[:, 0] for tree in trees]), atol=1e-15)
 
 
 @pytest.mark.parametrize("k", [2, 3])

@@ -1,4 +1,4 @@
-"""Predictions of a forest that is stored as plain arrays."""
+"""Trees that are stored as plain arrays."""
 
 import numpy as np
 
@@ -24,3 +24,35 @@ def forest_means(
             for k in range(values.shape[1]):
                 means[i, k] += values[node, k]
     return means / len(roots)
+
+
+@jit
+def _has_rival(n: int, ones: int, left: int, left_ones: int) -> bool:
+    """Whether other counts on the left would gain exactly as much. Mirror images round alike, and do not count."""
+    excess, product = abs(left_ones * n - left * ones), left * (n - left)
+    if excess == 0:
+        return True
+    if 2 * left > n:
+        left, left_ones = n - left, ones - left_ones
+    for size in range(1, n // 2 + 1):
+        # The gain is excess² / product, so at each size only one excess ties.
+        rival = round(excess * np.sqrt(size * (n - size) / product))
+        if rival * rival * product == excess * excess * size * (n - size):
+            for scaled in (size * ones + rival, size * ones - rival):
+                possible = scaled % n == 0 and max(0, size + ones - n) <= scaled // n <= min(size, ones)
+                mirrored = size == left and (scaled == left_ones * n or n in (2 * ones, 2 * size))
+                if possible and not mirrored:
+                    return True
+    return False
+
+
+@jit
+def splits_are_untied(lefts: np.ndarray, sizes: np.ndarray, means: np.ndarray, shares: np.ndarray) -> bool:
+    """Of a tree that was fitted to -1 and 1. Fills in each node's `shares` of the two."""
+    for node in range(len(lefts)):
+        n, left = sizes[node], lefts[node]
+        ones = round(n * (1 + means[node]) / 2)
+        shares[node, 0], shares[node, 1] = (n - ones) / n, ones / n
+        if left >= 0 and _has_rival(n, ones, sizes[left], round(sizes[left] * (1 + means[left]) / 2)):
+            return False
+    return True

@@ -3,14 +3,12 @@
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC, SVR
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from panelwise.kernels.adaboost import samme_r
 from panelwise.kernels.cox import RiskSets, cox_ridge
@@ -113,46 +111,3 @@ def neighbours(X: np.ndarray, labels: np.ndarray) -> Model:
 def adaboost(X: np.ndarray, labels: np.ndarray) -> Model:
     features, thresholds, leaves = samme_r(X, labels, int(labels.max()) + 1)
     return Model("stumps", {"features": features, "thresholds": thresholds, "leaves": leaves})
-
-
-@lru_cache(maxsize=16)
-def _bootstraps(n: int) -> list[tuple[int, np.ndarray]]:
-    """The seed and the rows of each tree in a scikit-learn forest with ``random_state=0``."""
-    seeds = np.random.RandomState(0).randint(np.iinfo(np.int32).max, size=100)
-    return [(seed, np.random.RandomState(seed).randint(0, n, n)) for seed in seeds]
-
-
-def forest(X: np.ndarray, y: np.ndarray) -> Model:
-    """scikit-learn's default forest with seed 0, grown through its tree class to spare the checks on every tree."""
-    X, state = np.ascontiguousarray(X, dtype=np.float32), np.random.RandomState()
-    regression = y.dtype.kind == "f"
-    width = 1 if regression else y.max() + 1
-    grower = (
-        DecisionTreeRegressor(random_state=state)
-        if regression
-        else DecisionTreeClassifier(max_features=max(1, int(np.sqrt(X.shape[1]))), random_state=state)
-    )
-    trees, values = [], []
-    for seed, rows in _bootstraps(len(y)):
-        state.seed(seed)
-        if regression:
-            grower.fit(X, y, np.bincount(rows, minlength=len(y)).astype(float), check_input=False)
-        else:
-            # Repeated rows grow the same tree as weights do, and are not validated.
-            grower.fit(X[rows], y[rows], check_input=False)
-        value = np.zeros((grower.tree_.node_count, width))
-        value[:, [0] if regression else grower.classes_] = grower.tree_.value[:, 0]
-        trees.append(grower.tree_)
-        values.append(value)
-
-    def joined(attribute: str) -> np.ndarray:
-        return np.concatenate([getattr(tree, attribute) for tree in trees])
-
-    arrays = {
-        "roots": np.cumsum([0] + [len(value) for value in values[:-1]]),
-        "children": np.column_stack([joined("children_left"), joined("children_right")]),
-        "features": joined("feature"),
-        "thresholds": joined("threshold"),
-        "values": np.concatenate(values),
-    }
-    return Model("forest", arrays)

@@ -13,6 +13,7 @@ from panelwise.errors import InputError
 from panelwise.kernels.lasso import Folds
 from panelwise.models import fitting
 from panelwise.models.calibration import Calibration, fit_sigmoid, logistic_line
+from panelwise.models.forest import forest
 from panelwise.models.frozen import Model
 from panelwise.tasks.base import Fit, Held, Metric, Ratio, Recipe, Task, concordance_within_folds, divide
 
@@ -28,14 +29,14 @@ class Multiclass(Task):
         "SVM": Recipe(partial(fitting.svm, balanced=True), quadratic=True),
         "KNN": Recipe(fitting.neighbours, quadratic=True),
         "AdaBoost": Recipe(fitting.adaboost),
-        "RF": Recipe(fitting.forest),
+        "RF": Recipe(forest),
     }
     default_models = ("LR", "SVM")
     papers_models: ClassVar[Mapping[str, Fit]] = {
         "SVM": fitting.svm,
         "LR": fitting.papers_logistic,
         "KNN": fitting.neighbours,
-        "RF": fitting.forest,
+        "RF": forest,
         "AdaBoost": fitting.adaboost,
     }
     papers_metric = "accuracy (%)"

@@ -8,6 +8,7 @@ import numpy as np
 
 from panelwise.kernels.lasso import Folds
 from panelwise.models import fitting
+from panelwise.models.forest import regression_forest
 from panelwise.selection.papers_vote import plain_folds
 from panelwise.tasks.base import Fit, Held, Metric, Ratio, Recipe, Task
 
@@ -20,10 +21,10 @@ class Regression(Task):
         "Shrunk ridge": Recipe(partial(fitting.ridge_regression, penalty=50.0), linear=True),
         "Ridge": Recipe(partial(fitting.ridge_regression, penalty=3.0), linear=True),
         "SVR": Recipe(partial(fitting.svr, standardise=True), quadratic=True),
-        "RF": Recipe(fitting.forest),
+        "RF": Recipe(regression_forest),
     }
     default_models = ("Shrunk ridge", "Ridge", "SVR")
-    papers_models: ClassVar[Mapping[str, Fit]] = {"SVR": fitting.svr, "RF": fitting.forest}
+    papers_models: ClassVar[Mapping[str, Fit]] = {"SVR": fitting.svr, "RF": regression_forest}
     papers_metric = "mean squared error"
     papers_sign = -1
     papers_perfect = 0.0
