@@ -53,6 +53,19 @@ def test_every_solution_is_optimal(kind, seed, depth):
     np.testing.assert_allclose(gradient[active], alpha * np.sign(fit.coef[active]), rtol=1e-5)
 
 
+@pytest.mark.parametrize(("n", "p"), [(330, 40), (330, 900), (720, 700)])
+def test_many_samples_give_an_optimal_solution_too(n, p):
+    rng = np.random.default_rng(n + p)
+    X = rng.normal(size=(n, p)) * rng.uniform(0.5, 3, p) + 2 * rng.normal(size=(n, 1))
+    X[:, 7], X[:, 9] = X[:, 1], 2.0
+    y = X[:, 1] - X[:, 4] + 3 * rng.normal(size=n)
+    fit = lasso(X, y, 0.01)
+    gradient, active = X.T @ (y - X @ fit.coef - fit.intercept) / n, fit.coef != 0
+    assert active.sum() > min(n, p) / 2 and active[1] and not active[[7, 9]].any()
+    assert abs(gradient).max() <= 0.01 * (1 + 1e-6)
+    np.testing.assert_allclose(gradient[active], 0.01 * np.sign(fit.coef[active]), rtol=1e-5)
+
+
 def test_nothing_is_picked_from_constants_or_at_a_huge_penalty():
     X, y = awkward_problem("tall", 0)
     assert not lasso(X, y, 1e3).coef.any()

@@ -6,15 +6,19 @@ from panelwise.kernels._jit import dot, jit
 
 _DEPENDENT = 1e-11  # share of a column's squared norm outside the active span, below which it adds nothing
 _PARALLEL = 1e-9  # a correlation that falls as fast as the penalty never catches up with it
+_MANY_SAMPLES = 300
 
 
 @jit
-def _extend_cholesky(factor: np.ndarray, columns: np.ndarray, active: np.ndarray, size: int, new: int) -> bool:
+def _extend_cholesky(
+    factor: np.ndarray, columns: np.ndarray, gram: np.ndarray, active: np.ndarray, size: int, new: int
+) -> bool:
     """Add a row for column `new` to the Cholesky factor of the active Gram matrix, unless it is dependent."""
     n = columns.shape[1]
     row = factor[size]
     for i in range(size):
-        row[i] = (dot(columns[active[i]], columns[new], n) - dot(factor[i], row, i)) / factor[i, i]
+        product = gram[new, active[i]] if len(gram) else dot(columns[active[i]], columns[new], n)
+        row[i] = (product - dot(factor[i], row, i)) / factor[i, i]
     norm = dot(columns[new], columns[new], n)
     rest = norm - dot(row, row, size)
     if rest <= _DEPENDENT * norm:
@@ -26,21 +30,26 @@ def _extend_cholesky(factor: np.ndarray, columns: np.ndarray, active: np.ndarray
 @jit
 def _shrink_cholesky(factor: np.ndarray, size: int, gone: int) -> None:
     """Remove row `gone`, and restore the triangle by Givens rotations."""
+    cosines, sines = np.zeros(size), np.zeros(size)
     for i in range(gone, size - 1):
-        for j in range(i + 2):
-            factor[i, j] = factor[i + 1, j]
-    for i in range(gone, size - 1):
-        length = np.sqrt(factor[i, i] ** 2 + factor[i, i + 1] ** 2)
-        cos, sin = factor[i, i] / length, factor[i, i + 1] / length
-        for j in range(i, size - 1):
-            left, right = factor[j, i], factor[j, i + 1]
-            factor[j, i], factor[j, i + 1] = cos * left + sin * right, cos * right - sin * left
+        row, below = factor[i], factor[i + 1]
+        for j in range(gone):
+            row[j] = below[j]
+        left = below[gone]
+        for j in range(gone, i):
+            right = below[j + 1]
+            row[j], left = cosines[j] * left + sines[j] * right, cosines[j] * right - sines[j] * left
+        row[i] = np.sqrt(left**2 + below[i + 1] ** 2)
+        cosines[i], sines[i] = left / row[i], below[i + 1] / row[i]
 
 
 @jit
-def _solve(factor: np.ndarray, signs: np.ndarray, size: int, out: np.ndarray) -> None:
+def _solve(factor: np.ndarray, signs: np.ndarray, half: np.ndarray, known: int, size: int, out: np.ndarray) -> None:
+    """`half` keeps the result of the forward substitution, whose first `known` entries still hold."""
+    for i in range(known, size):
+        half[i] = (signs[i] - dot(factor[i], half, i)) / factor[i, i]
     for i in range(size):
-        out[i] = (signs[i] - dot(factor[i], out, i)) / factor[i, i]
+        out[i] = half[i]
     for i in range(size - 1, -1, -1):
         value = out[i] / factor[i, i]
         out[i] = value
@@ -50,6 +59,30 @@ def _solve(factor: np.ndarray, signs: np.ndarray, size: int, out: np.ndarray) ->
 
 
 @jit
+def _slopes(
+    columns: np.ndarray,
+    gram: np.ndarray,
+    active: np.ndarray,
+    direction: np.ndarray,
+    barred: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """How fast each inactive feature's correlation falls along `direction`, by the route that reads least memory."""
+    from_active = not len(gram) or 2 * len(active) < len(gram)
+    rows = gram if len(gram) else columns
+    combined = np.zeros(rows.shape[1])
+    for a in range(len(active)):
+        row, rate = rows[active[a]], direction[a]
+        if from_active:
+            for i in range(len(combined)):
+                combined[i] += rate * row[i]
+        else:
+            combined[active[a]] = rate
+    for j in range(len(columns)):
+        if barred[j] != 1:
+            out[j] = combined[j] if len(gram) and from_active else dot(rows[j], combined, len(combined))
+
+
 def follow_path(
     columns: np.ndarray, y: np.ndarray, beta: np.ndarray, penalties: np.ndarray, max_active: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -61,10 +94,20 @@ def follow_path(
     Returns the solutions, one a row, and the penalty at which each feature last entered.
     """
     m, n = columns.shape
+    # In a long path through many samples, one matrix product is cheaper than reading them all at every kink.
+    gram = columns @ columns.T if n >= max(m, _MANY_SAMPLES) and max_active >= m else np.zeros((0, 0))
+    return _follow(columns, gram, y, beta, penalties, max_active)
+
+
+@jit
+def _follow(
+    columns: np.ndarray, gram: np.ndarray, y: np.ndarray, beta: np.ndarray, penalties: np.ndarray, max_active: int
+) -> tuple[np.ndarray, np.ndarray]:
+    m, n = columns.shape
     capacity = min(m, n) + 1
     factor = np.zeros((capacity, capacity))
     active = np.zeros(capacity, np.int64)
-    signs, direction = np.zeros(capacity), np.zeros(capacity)
+    signs, half, direction = np.zeros(capacity), np.zeros(capacity), np.zeros(capacity)
     barred = np.zeros(m, np.int64)  # 1 for active, 2 for dependent on the active ones
     entered, correlation, slope = np.zeros(m), np.zeros(m), np.zeros(m)
     solutions = np.zeros((len(penalties), m))
@@ -72,7 +115,7 @@ def follow_path(
 
     size = 0
     for j in range(m):
-        if beta[j] != 0 and _extend_cholesky(factor, columns, active, size, j):
+        if beta[j] != 0 and _extend_cholesky(factor, columns, gram, active, size, j):
             active[size], signs[size], barred[j] = j, np.sign(beta[j]), 1
             size += 1
             for i in range(n):
@@ -82,21 +125,14 @@ def follow_path(
         correlation[j] = dot(columns[j], fit, n)
         penalty = max(penalty, abs(correlation[j]))
 
-    done = 0
+    done = known = 0
     for _ in range(100 * capacity + 1000):
-        _solve(factor, signs, size, direction)
-        for i in range(n):
-            fit[i] = 0.0
-        for a in range(size):
-            column, rate = columns[active[a]], direction[a]
-            for i in range(n):
-                fit[i] += rate * column[i]
+        _solve(factor, signs, half, known, size, direction)
+        _slopes(columns, gram, active[:size], direction, barred, slope)
+        known = size
 
         step, entering, leaving, sign = penalty, -1, -1, 0.0
         for j in range(m):
-            if barred[j] == 1:
-                continue
-            slope[j] = dot(columns[j], fit, n)
             if barred[j] == 0:
                 for side in (1.0, -1.0):
                     closing, gap = 1 - side * slope[j], max(penalty - side * correlation[j], 0.0)
@@ -127,14 +163,14 @@ def follow_path(
             j = active[leaving]
             beta[j], barred[j], correlation[j] = 0.0, 0, signs[leaving] * penalty
             _shrink_cholesky(factor, size, leaving)
-            size -= 1
+            size, known = size - 1, leaving
             for a in range(leaving, size):
                 active[a], signs[a] = active[a + 1], signs[a + 1]
             for j in range(m):
                 barred[j] &= 1
         elif size == max_active:
             break
-        elif size < capacity - 1 and _extend_cholesky(factor, columns, active, size, entering):
+        elif size < capacity - 1 and _extend_cholesky(factor, columns, gram, active, size, entering):
             active[size], signs[size], barred[entering], entered[entering] = entering, sign, 1, penalty
             size += 1
         else:

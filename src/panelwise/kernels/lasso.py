@@ -100,6 +100,9 @@ class _Path:
         kept = self.working[support] if valid else self.working
         pressure[kept] = np.inf
         count = min(max(self.width, len(kept) * 3 // 2 + 32), len(pressure))
+        if len(self.rows) >= len(pressure) and 3 * count > len(pressure):
+            # With samples to spare nearly all will enter, and one long stretch is factorised only once.
+            count, self.stride = len(pressure), len(self.penalties)
         working = np.flatnonzero(pressure >= np.partition(pressure, -count)[-count])
         beta = np.zeros(len(working))
         beta[np.searchsorted(working, self.working[support])] = self.beta[support]
@@ -166,17 +169,14 @@ def _largest_alpha(columns: np.ndarray, y: np.ndarray) -> float:
     return float(np.abs(columns @ (y - y.mean()).astype(columns.dtype)).max()) / len(y)
 
 
-def _fit_at(columns: np.ndarray, y: np.ndarray, path: _Path, index: int) -> LassoFit:
-    coef = np.zeros(len(columns))
-    remaining = index
-    for working, solutions in path.stretches:
-        if remaining < len(solutions):
-            coef[working] = solutions[remaining]
-            break
-        remaining -= len(solutions)
+def _fit_at(columns: np.ndarray, y: np.ndarray, alphas: np.ndarray, units: tuple[np.ndarray, np.ndarray]) -> LassoFit:
+    """On all samples, at the last of `alphas`."""
+    path, coef = _Path(columns, y, np.arange(len(y)), alphas), np.zeros(len(columns))
+    _solve([path], *units)
+    coef[path.working] = path.beta
     used = np.flatnonzero(coef)
     intercept = y.mean() - coef[used] @ columns[used].mean(axis=1)
-    return LassoFit(coef, float(intercept), float(path.penalties[index] / len(y)))
+    return LassoFit(coef, float(intercept), float(path.penalties[-1] / len(y)))
 
 
 def lasso(X: np.ndarray, y: np.ndarray, alpha: float) -> LassoFit:
@@ -184,9 +184,7 @@ def lasso(X: np.ndarray, y: np.ndarray, alpha: float) -> LassoFit:
     columns = np.ascontiguousarray(X.T)
     largest = max(_largest_alpha(columns, y), alpha)
     alphas = np.geomspace(largest, alpha, 2 + int(10 * np.log10(largest / alpha)))
-    path = _Path(columns, y, np.arange(len(y)), alphas)
-    _solve([path], *_unit_columns(columns))
-    return _fit_at(columns, y, path, len(alphas) - 1)
+    return _fit_at(columns, y, alphas, _unit_columns(columns))
 
 
 def lasso_cv(
@@ -201,16 +199,16 @@ def lasso_cv(
     if largest == 0:
         return LassoFit(np.zeros(len(columns)), float(y.mean()), 0.0)
     alphas, units = np.geomspace(largest, largest * depth, n_alphas), _unit_columns(columns)
-    paths = [_Path(columns, y, rows, alphas) for rows in [*(train for train, _ in folds), np.arange(len(y))]]
+    paths = [_Path(columns, y, train, alphas) for train, _ in folds]
     for start in range(0, n_alphas, stage or n_alphas):
         for path in paths:
             path.penalties = alphas[: start + (stage or n_alphas)] * len(path.rows)
         _solve(paths, *units)
         errors = [
             ((path.predictions(test) + y[train].mean() - y[test]) ** 2).mean(axis=1)
-            for path, (train, test) in zip(paths, folds, strict=False)
+            for path, (train, test) in zip(paths, folds, strict=True)
         ]
         best = int(np.argmin(np.mean(errors, axis=0)))
         if best < paths[0].done - 3:
             break
-    return _fit_at(columns, y, paths[-1], best)
+    return _fit_at(columns, y, alphas[: best + 1], units)
