@@ -10,9 +10,9 @@ class InputError(ValueError):
 
 def listing(names: Iterable[object], limit: int = 5) -> str:
     """Quote the first few names and count the rest."""
-    every = [repr(str(name)) for name in names]
+    every = list(names)
     rest = f" and {len(every) - limit:,} more" if len(every) > limit else ""
-    return ", ".join(every[:limit]) + rest
+    return ", ".join(repr(str(name)) for name in every[:limit]) + rest
 
 
 def suggestion(name: str, known: Iterable[object]) -> str:

@@ -11,6 +11,7 @@ def _any_case(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
+_TO_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _GAP = r"[\W_]*"
 _ID = rf"(?:{_GAP}(?:ids?|names?|no|nr|number|code|barcode|identifier|accession))"
 _PERSON = "patient|subject|participant|individual|donor|case|person|animal|mouse"
@@ -76,7 +77,10 @@ def is_id(name: str) -> bool:
 
 def matching(pattern: re.Pattern[str], names: Iterable[str]) -> list[int]:
     """The positions of the names that fit."""
-    return [place for place, fits in enumerate(map(pattern.fullmatch, names)) if fits]
+    # Long lists are mostly numbered ids. A pattern that names no digit treats all digits alike, so few need trying.
+    shapes = list(names) if re.search("[0-9]", pattern.pattern) else [name.translate(_TO_ZEROS) for name in names]
+    fitting = set(filter(pattern.fullmatch, set(shapes)))
+    return [place for place, shape in enumerate(shapes) if shape in fitting] if fitting else []
 
 
 def details(names: Iterable[str]) -> dict[str, int]:

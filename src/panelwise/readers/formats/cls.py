@@ -8,7 +8,7 @@ from panelwise.readers.sample_tables import SampleTable
 
 
 def recognises(grid: Grid) -> bool:
-    first = " ".join(grid.row(0))
+    first = " ".join(grid.head[0])
     is_categorical = re.fullmatch(r"\d+\s+\d+\s+1", first) and len(grid) > 1 and grid.first_cell(1).startswith("#")
     return bool(is_categorical) or first.casefold() == "#numeric"
 

@@ -1,6 +1,7 @@
 """A DataFrame as a grid, so that it is read by the same rules as a file."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -30,24 +31,36 @@ class FrameGrid(Grid):
         self.kind = kind
         self.has_own_index = frame.index.name is not None or not pd.api.types.is_integer_dtype(frame.index)
         self._header = [spell(frame.index.name), *flat_labels(frame.columns)]
-        index = pd.DataFrame({0: flat_labels(frame.index)}, dtype=object)
-        shallow = pd.DataFrame(frame).copy(deep=False)
-        shallow.index, shallow.columns = index.index, pd.RangeIndex(1, frame.shape[1] + 1)
-        self._frame = pd.concat([index, shallow], axis=1)
+        self._index, self._frame = np.array(flat_labels(frame.index), dtype=object), pd.DataFrame(frame)
 
     def __len__(self) -> int:
         return len(self._frame) + 1
 
     def cells(self, row: int) -> Sequence[object]:
-        return self._frame.iloc[row - 1].tolist() if row else self._header
+        return [self._index[row - 1], *self._frame.iloc[row - 1 : row].to_numpy(object)[0]] if row else self._header
+
+    def first_cell(self, row: int) -> str:
+        return self._index[row - 1] if row else self._header[0]
+
+    @cached_property
+    def head(self) -> list[list[str]]:
+        """The header is known, and formats are recognised by a row's first cells, so the rest need not be spelled."""
+        corner = np.column_stack([self._index[:60], self._frame.iloc[:60, :3].to_numpy(object)])
+        return [self._header, *([spell(cell) for cell in row] for row in corner)]
 
     def _blocks(self, rows: range, width: int, verbatim: Collection[int], decimal: str) -> Iterator[Block]:
-        frame = self._frame.iloc[rows.start - 1 : rows.stop - 1, :width]
-        is_numeric = np.array([dtype.kind in "iuf" for dtype in frame.dtypes])
-        is_numeric[list(verbatim)] = False
-        numbers = frame.iloc[:, as_slice(np.flatnonzero(is_numeric))].to_numpy(dtype=float, na_value=np.nan)
+        part = slice(rows.start - 1, rows.stop - 1)
+        frame = _columns(self._frame.iloc[part], np.arange(width - 1))
+        is_numeric = np.array([dtype.kind in "iuf" for dtype in frame.dtypes.tolist()], dtype=bool)
+        is_numeric[[column - 1 for column in verbatim if column]] = False
+        numbers = _columns(frame, np.flatnonzero(is_numeric)).to_numpy(dtype=float, na_value=np.nan)
         if not (is_finite := ~np.isinf(numbers).any(axis=0)).all():
             numbers, is_numeric[is_numeric] = numbers[:, is_finite], is_finite
         others = np.flatnonzero(~is_numeric)
-        cells = frame.iloc[:, others].astype(object).to_numpy()
-        yield Block(np.frompyfunc(number_or_text, 1, 1)(cells), others, numbers)
+        cells = np.column_stack([self._index[part], frame.iloc[:, others].astype(object).to_numpy()])
+        yield Block(np.frompyfunc(number_or_text, 1, 1)(cells), np.append(0, others + 1), numbers)
+
+
+def _columns(frame: pd.DataFrame, places: np.ndarray) -> pd.DataFrame:
+    """Without a copy, if that is all of them."""
+    return frame if len(places) >= frame.shape[1] else frame.iloc[:, as_slice(places)]

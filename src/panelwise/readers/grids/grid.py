@@ -82,10 +82,7 @@ class Grid(ABC):
         for row in range(min(len(self), 60)):
             rows.append(self.row(row))
             n_cells += len(rows[-1])
-            if (
-                n_cells > (1 if self.has_known_header else 5) * _PROBE_CELLS
-                and sum(len(cells) > 100 for cells in rows) >= 3
-            ):
+            if n_cells > 5 * _PROBE_CELLS and sum(len(cells) > 100 for cells in rows) >= 3:
                 break
         return rows
 
