@@ -21,8 +21,10 @@ def normal_scores(columns: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """
     n = columns.shape[1]
     order = np.argsort(columns, axis=1)
-    tied = (np.diff(np.take_along_axis(columns, order, axis=1), axis=1) == 0).any(axis=1)
-    order[tied] = np.lexsort((rng.random((tied.sum(), n)), columns[tied]))
+    rises = np.diff(np.take_along_axis(columns, order, axis=1), axis=1, prepend=np.nan) != 0
+    tied = ~rises.all(axis=1)
+    lots = np.take_along_axis(rng.random((tied.sum(), n)), order[tied], axis=1)
+    order[tied] = np.take_along_axis(order[tied], np.argsort(rises[tied].cumsum(axis=1) + lots, axis=1), axis=1)
     counts, places = np.unique((~np.isnan(columns)).sum(axis=1), return_inverse=True)
     quantiles = np.nan_to_num(ndtri((np.arange(n) + 0.625) / (counts[:, None] + 0.25)))
     scores = np.empty(columns.shape)

@@ -39,17 +39,36 @@ def _expected(eta: np.ndarray, events: np.ndarray, last: np.ndarray) -> tuple[np
 
 def martingale_residuals(times: np.ndarray, events: np.ndarray) -> np.ndarray:
     """Observed less expected events under no effect. A feature's product with them is its Cox score."""
-    sets = RiskSets(times, events)
-    residuals = np.empty(len(times))
-    residuals[sets.order] = sets.events - _expected(np.zeros(len(times)), sets.events, sets.last)[2]
+    return _null_residuals(RiskSets(times, events))
+
+
+def _null_residuals(sets: RiskSets) -> np.ndarray:
+    residuals = np.empty(len(sets.order))
+    residuals[sets.order] = sets.events - _expected(np.zeros(len(residuals)), sets.events, sets.last)[2]
     return residuals
+
+
+@jit
+def _risk_means(
+    columns: np.ndarray, hazard: np.ndarray, ends: np.ndarray, totals: np.ndarray, means: np.ndarray
+) -> None:
+    """Each feature's mean, weighted by the hazard, in the risk sets that end at `ends`."""
+    sums = np.zeros(len(hazard))
+    for j in range(len(columns)):
+        running = 0.0
+        for i in range(len(hazard)):
+            running += columns[j, i] * hazard[i]
+            sums[i] = running
+        for k in range(len(ends)):
+            means[j, k] = sums[ends[k]] / totals[k]
 
 
 def _derivatives(columns: np.ndarray, eta: np.ndarray, sets: RiskSets) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The gradient, and the two parts of the information: ``(columns * expected) @ columns.T - means @ means.T``."""
     hazard, totals, expected = _expected(eta, sets.events, sets.last)
     died = sets.events > 0
-    means = np.cumsum(columns * hazard, axis=1)[:, sets.last[died]] / totals[died]
+    means = np.empty((len(columns), died.sum()))
+    _risk_means(columns, hazard, sets.last[died], totals[died], means)
     return columns @ (sets.events - expected), expected, means
 
 
@@ -60,16 +79,16 @@ def _log_likelihood(eta: np.ndarray, sets: RiskSets) -> float:
 
 def cox_scores(columns: np.ndarray, sets: RiskSets) -> np.ndarray:
     """Each feature's score (log-rank) chi-squared statistic."""
-    columns = columns[:, sets.order]
+    columns = columns.take(sets.order, axis=1)
     gradient, expected, means = _derivatives(columns, np.zeros(len(sets.order)), sets)
     squares = columns**2 @ expected
-    information = squares - (means**2).sum(axis=1)
+    information = squares - np.einsum("ij,ij->i", means, means)
     return np.divide(gradient**2, information, out=np.zeros(len(columns)), where=information > 1e-10 * squares)
 
 
 def cox_ridge(X: np.ndarray, sets: RiskSets, penalty: float) -> tuple[np.ndarray, np.ndarray]:
     """Coefficients that maximise the log partial likelihood less ``penalty |b|² / 2``, and their covariance."""
-    columns = (X - X.mean(axis=0)).T[:, sets.order]
+    columns = (X - X.mean(axis=0)).T.take(sets.order, axis=1)
     beta = np.zeros(len(columns))
 
     def objective(coef: np.ndarray) -> float:
@@ -138,7 +157,7 @@ def cox_lasso_path(
 
     Returns one row of coefficients a penalty, and stops once `max_active` features are in.
     """
-    columns = np.ascontiguousarray(columns[:, sets.order])
+    columns = columns.take(sets.order, axis=1)
     beta, eta, path = np.zeros(len(columns)), np.zeros(columns.shape[1]), []
     for penalty in penalties:
         _descend(columns, sets.events, sets.last, beta, eta, penalty, tolerance)
@@ -150,8 +169,7 @@ def cox_lasso_path(
 
 def cox_entry_order(columns: np.ndarray, sets: RiskSets, picks: int) -> np.ndarray:
     """The first `picks` features of the Cox LASSO path, longest on it first, then by size."""
-    null = sets.events - _expected(np.zeros(len(sets.order)), sets.events, sets.last)[2]
-    largest = np.abs(columns[:, sets.order] @ null).max(initial=0)
+    largest = np.abs(columns @ _null_residuals(sets)).max(initial=0)
     if largest == 0:
         return np.zeros(0, np.int64)
     path = cox_lasso_path(columns, sets, largest * 0.88 ** np.arange(1, 19), picks, tolerance=0.01)

@@ -30,6 +30,10 @@ def row_medians(values: np.ndarray) -> np.ndarray:
     return np.nan_to_num((ordered[rows, np.maximum(counts - 1, 0) // 2] + ordered[rows, counts // 2]) / 2)
 
 
+def _picked(X: np.ndarray, features: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
+    return X.T[features] if rows is None else X.T[np.ix_(features, rows)]
+
+
 @dataclass(frozen=True)
 class Normaliser:
     """Removes each sample's depth or loading, measured against reference features of the training samples."""
@@ -65,12 +69,13 @@ class Preprocessor:
 
     def on_model_scale(self, X: np.ndarray, features: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
         """The features (rows of the result) normalised and logged, with missing values still missing."""
-        rows = np.arange(len(X)) if rows is None else rows
-        columns = X.T[np.ix_(features, rows)].astype(float, copy=False)
+        columns = _picked(X, features, rows).astype(float, copy=False)
         for layer, normaliser in enumerate(self.normalisers):
             if normaliser is not None and (own := self.layers[features] == layer).any():
-                sizes = normaliser.log_sizes(X.T[np.ix_(normaliser.features, rows)])
+                sizes = normaliser.log_sizes(_picked(X, normaliser.features, rows))
                 columns[own] = normaliser.remove(columns[own], sizes)
+        if np.isnan(self.cofactors[features]).all():
+            return columns
         # A zero where training saw none is a low reading, not an infinitely low one.
         unseen = (columns <= 0) & (self.cofactors[features, None] == 0)
         low = self.means[features] - 3 * self.spreads[features]
