@@ -8,7 +8,7 @@ from cases import SMALL, run
 
 import panelwise as pw
 from panelwise.api.progress import ProgressDisplay
-from panelwise.evaluation import estimate, workers
+from panelwise.evaluation import estimate, processes, workers
 
 OPTIONS = {"permutations": 39, "repeats": 2}
 
@@ -26,8 +26,9 @@ def expected():
     return essence(run(SMALL, **OPTIONS))
 
 
-@pytest.mark.parametrize("constant", ["_LARGE", "_WORTH_STARTING"], ids=["threads", "processes"])
-def test_two_jobs_give_the_same_result(monkeypatch, expected, constant):
+@pytest.mark.parametrize("constant", ["_LARGE", "_WORTH_SPAWNING"], ids=["threads", "new processes"])
+def test_two_jobs_give_the_same_result_where_forks_are_unsafe(monkeypatch, expected, constant):
+    monkeypatch.setattr(processes, "can_fork", lambda: False)
     monkeypatch.setattr(workers, constant, 0)
     assert essence(run(SMALL, **OPTIONS, jobs=2)) == expected
 

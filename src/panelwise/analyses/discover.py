@@ -14,6 +14,7 @@ from panelwise.analyses.question import Question, flow_step
 from panelwise.analyses.record import Record
 from panelwise.analyses.wording import counted, with_interval
 from panelwise.errors import InputError, listing, suggestion
+from panelwise.evaluation.association import feature_p_values
 from panelwise.evaluation.estimate import cross_validate, held_out_predictions, outer_folds
 from panelwise.evaluation.fold import Cohort, Fitted, fit_everyone
 from panelwise.evaluation.intervals import TRAINING_VARIANCE
@@ -85,23 +86,28 @@ def discover(question: Question, asked: DiscoverOptions, workers: Workers) -> Re
     data, cohort, task = question.data, question.cohort, question.cohort.task
     method, folds = method_for(cohort, asked), outer_folds(cohort, asked.repeats)
     subgroups = performance.subgroup_columns(data, asked.subgroups, question.target.name)
-    confounders = cohort_checks.confounders(question, asked.batch)
     preprocessor = usable_features(question)
+    confounders = workers.meanwhile(cohort_checks.confounders, question, asked.batch)
+    p_values = workers.meanwhile(feature_p_values, cohort, preprocessor)
 
     validation = cross_validate(cohort, method, folds, workers, "Cross-validating", baselines=True)
     candidate, estimate = method.candidates[validation.choice.best], validation.choice.estimate()
+    shipped = workers.meanwhile(_shipped, question, method, candidate)
     held = held_out_predictions(cohort, method, validation, workers)
-    test = permutation_test(cohort, asked.permutations, workers) if asked.permutations else None
-    signal = test.signal if test else None
-    panel, features, votes = _shipped(question, method, candidate)
-    panel = replace(panel, supported=signal)
-
+    panel, features, votes = shipped()
     fold_panels = validation.panels(candidate)
     frequencies = selection_frequencies(fold_panels, data.n_features)
-    ranking, panel_table = _marker_tables(question, preprocessor, votes, candidate, features, frequencies)
-    metrics = performance.metric_intervals(
-        task, cohort.y, held, performance.resampling(cohort.groups, cohort.seed), TRAINING_VARIANCE
-    ) | {task.metric: estimate}
+    marker_tables = workers.meanwhile(
+        _marker_tables, question, preprocessor, p_values(), votes, candidate, features, frequencies
+    )
+    resamples = performance.resampling(cohort.groups, cohort.seed)
+    intervals = workers.meanwhile(performance.metric_intervals, task, cohort.y, held, resamples, TRAINING_VARIANCE)
+    test = permutation_test(cohort, asked.permutations, workers) if asked.permutations else None
+    signal = test.signal if test else None
+    panel = replace(panel, supported=signal)
+
+    ranking, panel_table = marker_tables()
+    metrics = intervals() | {task.metric: estimate}
     predictions = performance.predictions_table(data, task, held, cohort.y)
     tables = {
         "panel": panel_table.assign(supported=signal),
@@ -113,7 +119,7 @@ def discover(question: Question, asked: DiscoverOptions, workers: Workers) -> Re
         "subgroups": performance.subgroups_table(
             subgroups, task, cohort.y, held, cohort.groups, cohort.seed, TRAINING_VARIANCE
         ),
-        "confounders": confounders,
+        "confounders": confounders(),
         "cohort": cohort_checks.cohort_table(question),
         "values": markers.by_sample(data, panel.on_model_scale(data), panel.markers),
         "outcomes": markers.outcomes_table(question),
@@ -153,7 +159,7 @@ def discover(question: Question, asked: DiscoverOptions, workers: Workers) -> Re
         flow_step("In the panel", data.n_samples, len(features)),
     ]
     summary["warnings"] += cohort_checks.mirror_warnings(question, preprocessor, by_votes(votes.sum(axis=0))[:50])
-    summary["warnings"] += cohort_checks.confounding_warnings(question, confounders)
+    summary["warnings"] += cohort_checks.confounding_warnings(question, confounders())
     summary["notes"] += _comparison_notes(cohort) + _panel_notes(panel)
     return Record({"verdict": _verdict(summary)} | summary, tables, panel_set(question, {"": panel}))
 
@@ -161,6 +167,7 @@ def discover(question: Question, asked: DiscoverOptions, workers: Workers) -> Re
 def _marker_tables(
     question: Question,
     preprocessor: Preprocessor,
+    p_values: np.ndarray,
     votes: np.ndarray,
     candidate: Candidate,
     features: np.ndarray,
@@ -171,7 +178,7 @@ def _marker_tables(
     order = by_votes(totals)
     counts = {"votes": totals, "lasso_votes": votes[0], "mrmr_votes": votes[1], "frequency": frequencies}
     ranking = markers.ranked_names(question.data, order).assign(**{key: each[order] for key, each in counts.items()})
-    ranking = ranking.join(markers.marker_statistics(question, preprocessor, order))
+    ranking = ranking.join(markers.marker_statistics(question, preprocessor, p_values, order))
     chosen = np.isin(order, features)
     panel = ranking.set_axis(order).loc[features].reset_index(drop=True)
     panel = panel.assign(rank=panel.index + 1, stand_ins=markers.stand_ins(question, preprocessor, features))

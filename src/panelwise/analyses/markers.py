@@ -5,7 +5,7 @@ import pandas as pd
 
 from panelwise.analyses.question import Question
 from panelwise.dataset import Dataset
-from panelwise.evaluation.association import expected_false, feature_p_values, q_values
+from panelwise.evaluation.association import expected_false, q_values
 from panelwise.kernels.relevance import top
 from panelwise.preprocessing import Preprocessor
 
@@ -36,9 +36,11 @@ def labels(table: pd.DataFrame) -> list[str]:
     ]
 
 
-def marker_statistics(question: Question, preprocessor: Preprocessor, features: np.ndarray) -> pd.DataFrame:
+def marker_statistics(
+    question: Question, preprocessor: Preprocessor, p_values: np.ndarray, features: np.ndarray
+) -> pd.DataFrame:
     """Effects, error rates and missingness, on all samples."""
-    cohort, p_values = question.cohort, feature_p_values(question.cohort, preprocessor)
+    cohort = question.cohort
     columns = preprocessor.on_model_scale(cohort.X, features)
     effects = [
         cohort.task.effects(column[seen], cohort.y[seen])

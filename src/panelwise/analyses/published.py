@@ -13,6 +13,7 @@ from panelwise.analyses.wording import counted
 from panelwise.dataset import Dataset
 from panelwise.errors import InputError
 from panelwise.evaluation import protocol
+from panelwise.evaluation.association import feature_p_values
 from panelwise.evaluation.fold import Cohort
 from panelwise.evaluation.workers import Workers
 from panelwise.options.analysis import PublishedOptions
@@ -39,6 +40,8 @@ def published(question: Question, asked: PublishedOptions, workers: Workers) -> 
         raise InputError(
             "The papers' protocol uses only complete features, and none is. Use `discover`, which imputes."
         )
+    p_values = workers.meanwhile(feature_p_values, question.cohort, preprocessor)
+    confounders = workers.meanwhile(cohort_checks.confounders, question, ())
     selectors = protocol.Selectors(asked.alpha, asked.criterion)
     sweep, names = protocol.full_sweep(table, selectors, workers), protocol.model_names(task)
     if not sweep.rows:
@@ -50,7 +53,7 @@ def published(question: Question, asked: PublishedOptions, workers: Workers) -> 
     order = by_votes(votes := row.weights @ counts)
     ranking = markers.ranked_names(data, kept[order])
     ranking = ranking.assign(votes=votes[order], lasso_votes=counts[0, order], mrmr_votes=counts[1, order])
-    ranking = ranking.join(markers.marker_statistics(question, preprocessor, kept[order]))
+    ranking = ranking.join(markers.marker_statistics(question, preprocessor, p_values(), kept[order]))
     panel = list(ranking["feature"][: len(row.features)])
     cells = [(*each.weights, each.threshold, len(each.features)) for each in sweep.rows]
     tables = {
@@ -63,7 +66,7 @@ def published(question: Question, asked: PublishedOptions, workers: Workers) -> 
             {"model": list(task.papers_models)} | dict(zip(protocol.SELECTIONS, sweep.alone, strict=True))
         ),
         "cohort": cohort_checks.cohort_table(question),
-        "confounders": cohort_checks.confounders(question, ()),
+        "confounders": confounders(),
         "values": markers.by_sample(data, table.X[:, row.features], panel),
         "outcomes": markers.outcomes_table(question),
         "features": markers.feature_names(data, kept),

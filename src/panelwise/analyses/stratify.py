@@ -109,6 +109,8 @@ def stratify(question: Question, asked: StratifyOptions, validation: Dataset | N
     if validation is not None:
         refuse_overlap(data, validation)
     preprocessor, external = usable_features(question), validation is not None
+    confounders = workers.meanwhile(cohort_checks.confounders, question, ())
+    by_patient = workers.meanwhile(interaction.patient_table, cohort, codes, preprocessor)
     played, frequencies, lists, n_rounds = _analyse(cohort, codes, asked, external, workers)
     names, scores, members = list(levels), played.scores, [np.flatnonzero(codes == code) for code in range(len(levels))]
     if asked.pooled:
@@ -135,13 +137,14 @@ def stratify(question: Question, asked: StratifyOptions, validation: Dataset | N
         supported = bool(fisher_exact(counts, alternative="greater").pvalue <= LEVEL)
         panels[row["patients"]] = replace(panels[row["patients"]], supported=supported)
 
-    table, cells = interaction.patient_table(cohort, codes, preprocessor)
+    (table, cells), shares_by_name = by_patient(), dict(zip(names, frequencies, strict=True))
+    marker_tables = workers.meanwhile(_marker_tables, question, table, cells, levels, shares_by_name, asked.share)
     test = interaction.interaction_test(table, cells, asked.permutations, workers) if asked.permutations else None
-    tables |= _marker_tables(question, table, cells, levels, dict(zip(names, frequencies, strict=True)), asked.share)
+    tables |= marker_tables()
     kept = np.array(list(dict.fromkeys(np.concatenate(steady[: len(levels)]).tolist())), dtype=int)
     tables |= {
         "cohort": cohort_checks.cohort_table(question),
-        "confounders": cohort_checks.confounders(question, ()),
+        "confounders": confounders(),
         "values": markers.by_sample(
             data, preprocessor.on_model_scale(cohort.X, kept).T, list(data.features.index[kept])
         ),

@@ -1,5 +1,6 @@
 """What the user sees on standard error while work goes on."""
 
+import os
 import time
 from contextlib import ExitStack
 from typing import Any, Self
@@ -14,10 +15,10 @@ _LOG_EVERY = 10.0
 
 class _Compiling(event.Listener):
     def __init__(self, console: Console) -> None:
-        self.console, self.announced = console, False
+        self.console, self.announced, self.owner = console, False, os.getpid()
 
     def on_start(self, _: Any) -> None:
-        if not self.announced:
+        if not self.announced and os.getpid() == self.owner:  # forks inherit the listener
             self.announced = True
             self.console.print("Compiling the numerical kernels. This takes some seconds, on first use only.")
 

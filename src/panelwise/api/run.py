@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -94,6 +95,8 @@ class Run:
             ProgressDisplay(self.run.quiet) as progress,
             Workers(self.run.jobs, self.run.scheduler, checkpoints, progress) as workers,
         ):
+            if self.folder:
+                workers.meanwhile(import_module, "panelwise.report.page")
             yield workers
 
     def finish(self, record: Record) -> Result:

@@ -1,5 +1,7 @@
 """The command line. Exit status is 0 for a finished analysis, 2 for bad input and 130 after Ctrl-C."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -23,6 +25,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if "numpy" not in sys.modules:
         # --jobs is the whole thread budget, so BLAS need not even start threads of its own.
         os.environ.update(ONE_THREAD)
+        # Searching the libraries' millions of objects for garbage, as they load and at exit, takes over a second.
+        gc.set_threshold(*gc.get_threshold()[:2], 1000)
+        atexit.register(gc.freeze)
     warn = cache(lambda message: print(f"Warning: {message}", file=sys.stderr))  # each only once
     try:
         with warnings.catch_warnings():

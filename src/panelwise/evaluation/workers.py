@@ -3,11 +3,9 @@
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack
 from functools import cache, partial
-from queue import SimpleQueue
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import sklearn
@@ -15,16 +13,17 @@ from joblib import Parallel, cpu_count, delayed
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
+from panelwise.evaluation import processes
 from panelwise.evaluation.checkpoints import Checkpoints
 from panelwise.evaluation.cluster import Cluster
 from panelwise.evaluation.fold import Cohort
-from panelwise.evaluation.processes import Processes
 
 Arrays = dict[str, np.ndarray]
 Work = Callable[[Cohort, Any], Arrays]
+Outcome = TypeVar("Outcome")
 Progress = Callable[[str, int, int], None]
 
-_WORTH_STARTING = 0.7  # seconds left in one stage, from which worker processes are started
+_WORTH_SPAWNING = 0.7  # seconds left in one stage
 _LARGE = 2_000_000  # values from which compiled code, which frees the interpreter, outweighs Python
 _DEFAULT_JOBS = 4  # each job holds its own copy of a training fold
 
@@ -40,6 +39,10 @@ def _run(work: Work, index: int, unit: Any, cohort: Cohort) -> tuple[int, Arrays
         return index, work(cohort, unit)
 
 
+def job_count(asked: int | None) -> int:
+    return min(cpu_count(), _DEFAULT_JOBS) if asked is None else cpu_count() if asked == -1 else asked
+
+
 class Workers:
     """Use as a context manager. Results never depend on where they were computed."""
 
@@ -50,10 +53,12 @@ class Workers:
         checkpoints: Checkpoints | None = None,
         progress: Progress | None = None,
     ) -> None:
-        self.jobs = min(cpu_count(), _DEFAULT_JOBS) if jobs is None else cpu_count() if jobs == -1 else jobs
+        self.jobs = job_count(jobs)
         self.scheduler, self.checkpoints, self.progress = scheduler, checkpoints, progress
         self.cluster: Cluster | None = None
-        self.processes: Processes | None = None
+        self._chores: list[Callable[[], Any]] = []
+        self._helpers: processes.Helpers | None = None
+        self._may_fork = processes.can_fork()
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -62,6 +67,7 @@ class Workers:
             stack.enter_context(warnings.catch_warnings(action="ignore", category=ConvergenceWarning))
             if self.scheduler is not None:
                 self.cluster = stack.enter_context(Cluster(self.scheduler))
+            self._running = stack.enter_context(ExitStack())
             self._stack = stack.pop_all()
         return self
 
@@ -81,49 +87,52 @@ class Workers:
             self._show(label, len(results), len(units))
         return [results[index] for index in range(len(units))]
 
+    def meanwhile(self, chore: Callable[..., Outcome], *arguments: Any) -> Callable[[], Outcome]:
+        """Do a chore in this process while the others start on the next `map`. Call the result for its value."""
+        self._chores.append(once := cache(partial(chore, *arguments)))
+        return once
+
+    def _do_chores(self) -> None:
+        while self._chores:
+            self._chores.pop(0)()
+
     def _show(self, label: str, done: int, total: int) -> None:
         if self.progress:
             self.progress(label, done, total)
 
     def _compute(self, work: Work, cohort: Cohort, waiting: list[tuple[int, Any]]) -> Iterator[tuple[int, Arrays]]:
-        tasks = [partial(_run, work, *each) for each in waiting]
+        tasks: list[processes.Task] = [partial(_run, work, *each) for each in waiting]
+        if self._shares(cohort, len(tasks)):
+            yield from self._helpers_for(cohort).map(tasks, self._do_chores)
+            return
+        self._do_chores()
         if self.cluster:
             yield from self.cluster.map(tasks, cohort)
-            return
-        threads, times = cohort.X.size >= _LARGE, []
-        while tasks and (self.jobs == 1 or not (threads or self.processes)):
+        elif self.jobs > 1 and (cohort.X.size >= _LARGE or not processes.can_spawn()):
+            threads = Parallel(self.jobs, backend="threading", return_as="generator_unordered", batch_size=1)
+            yield from threads(delayed(task)(cohort) for task in tasks)
+        else:
+            yield from self._alone_at_first(tasks, cohort)
+
+    def _shares(self, cohort: Cohort, count: int) -> bool:
+        """Whether processes take part at once. Forks cost next to nothing, and spawned ones may be there already."""
+        is_ready = self._may_fork or (self._helpers is not None and cohort.X.size < _LARGE)
+        return is_ready and self.jobs > 1 and count > 1 and not self.cluster
+
+    def _alone_at_first(self, tasks: list[processes.Task], cohort: Cohort) -> Iterator[tuple[int, Arrays]]:
+        times = []
+        while tasks:
             start = time.perf_counter()
             yield tasks.pop(0)(cohort)
             times.append(time.perf_counter() - start)
             # The first unit also pays for loading the kernels, so it says little about the rest.
-            if self.jobs > 1 and len(times) > 1 and min(times) * len(tasks) > _WORTH_STARTING:
-                self.processes = Processes(self.jobs - 1)
-        if tasks:
-            yield from self._share(tasks, cohort, None if threads else self.processes)
+            if self.jobs > 1 and len(times) > 1 and min(times) * len(tasks) > _WORTH_SPAWNING:
+                yield from self._helpers_for(cohort).map(tasks)
+                return
 
-    def _share(
-        self, tasks: Sequence[Callable[[Cohort], Any]], cohort: Cohort, processes: Processes | None
-    ) -> Iterator[Any]:
-        """Each task takes the next free seat. This process has one, so work goes on while the others start."""
-        seats: SimpleQueue[Callable[..., Any]] = SimpleQueue()
-        for _ in range(1 if processes else self.jobs):
-            seats.put(lambda task: task(cohort))
-        if processes:
-            elsewhere = processes.lend(cohort)
-            # Two seats a process, so that its next task is already there when it finishes one.
-            for started in 2 * processes.started:
-                started.add_done_callback(lambda _: seats.put(elsewhere))
-
-        def seated(task: Callable[[Cohort], Any]) -> Any:
-            seat = seats.get()
-            try:
-                return seat(task)
-            except BrokenExecutor:  # the process was killed
-                return task(cohort)
-            finally:
-                seats.put(seat)
-
-        lanes = 2 * self.jobs - 1 if processes else self.jobs
-        yield from Parallel(
-            lanes, backend="threading", return_as="generator_unordered", batch_size=1, pre_dispatch="all"
-        )(map(delayed(seated), tasks))
+    def _helpers_for(self, cohort: Cohort) -> processes.Helpers:
+        if self._helpers is None or self._helpers.shared is not cohort:
+            self._running.close()
+            start = processes.forked if self._may_fork else processes.spawned
+            self._helpers = self._running.enter_context(start(self.jobs - 1, cohort))
+        return self._helpers

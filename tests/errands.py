@@ -1,0 +1,22 @@
+"""Tasks for helper processes, which must be able to import them."""
+
+import os
+import signal
+import time
+
+
+def added(number, shared):
+    time.sleep(0.01)
+    return number + shared, os.getpid()
+
+
+def dying(parent, number, shared):
+    if os.getpid() != parent and number > 3:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return added(number, shared)
+
+
+def failing(parent, shared):
+    if os.getpid() != parent:
+        raise ValueError("from a helper")
+    return added(0, shared)

@@ -1,0 +1,85 @@
+"""Forks, as a user's own process meets them. The test runner has threads, so each case gets a fresh interpreter."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+import pytest
+from cases import SMALL, write_tidy
+
+from panelwise.evaluation import processes
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+
+IN_A_POOL = """
+import multiprocessing, sys
+import panelwise as pw
+from panelwise.evaluation import workers
+
+def panel(jobs):
+    return pw.discover(sys.argv[1], target="y", permutations=0, quiet=True, jobs=jobs).panel
+
+workers._WORTH_SPAWNING = 0
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply(panel, [2]) == panel(1))
+"""
+
+
+def begin(data, out, jobs):
+    line = [sys.executable, "-m", "panelwise", "discover", data, "--target", "y", "--repeats", "8", "--quiet"]
+    return subprocess.Popen(
+        [*line, "--out", out, "--jobs", str(jobs)], stderr=subprocess.PIPE, text=True, start_new_session=True
+    )
+
+
+def files(folder):
+    """Those that do not quote the command."""
+    return {path.name: path.read_bytes() for path in [*folder.glob("*.csv"), *folder.glob("figures/*")]}
+
+
+@pytest.fixture(scope="module")
+def alone(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("alone")
+    data = write_tidy(folder, *SMALL.draw(0))
+    begin(data, folder / "run", 1).communicate()
+    return data, folder / "run"
+
+
+@pytest.mark.parametrize("ending", ["kill", "Ctrl-C"])
+def test_a_run_that_is_ended_leaves_no_fork_and_goes_on_to_the_same_files(alone, tmp_path, ending):
+    data, expected = alone
+    with begin(data, tmp_path, 2) as run:
+        while not any(tmp_path.glob(".checkpoints/*.npz")):
+            assert run.poll() is None
+            time.sleep(0.005)
+        assert Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text()
+        run.kill() if ending == "kill" else os.killpg(run.pid, signal.SIGINT)
+        # The pipe closes only once every process that holds it has ended.
+        said = run.communicate(timeout=60)[1]
+    assert not (tmp_path / "result.json").exists()
+    if ending == "Ctrl-C":
+        assert run.returncode == 130 and said.startswith("Interrupted") and said.count("\n") == 1
+
+    assert begin(data, tmp_path, 2).communicate()[1] == ""
+    assert len(files(expected)) > 20 and files(tmp_path) == files(expected)
+    first, second = (json.loads((folder / "result.json").read_text()) for folder in (expected, tmp_path))
+    assert (first["estimate"], first["p_value"]) == (second["estimate"], second["p_value"])
+
+
+def test_two_jobs_work_inside_a_users_own_pool(alone):
+    finished = subprocess.run([sys.executable, "-c", IN_A_POOL, alone[0]], capture_output=True, text=True)
+    assert finished.stdout.strip() == "True", finished.stderr
+
+
+def test_there_is_no_fork_beside_another_thread():
+    stop = threading.Event()
+    threading.Thread(target=stop.wait).start()
+    try:
+        assert not processes.can_fork()
+    finally:
+        stop.set()
