@@ -1,6 +1,6 @@
 """Time and peak memory of each command and task, from tiny to huge, with the defaults.
 
-python benchmarks/scale.py [--python] [--jobs N] [--shapes 100x10000 ...] [--work binary ...]
+python benchmarks/scale.py [--python] [--jobs 1 2] [--shapes 100x10000 ...] [--work binary ...]
 """
 
 import argparse
@@ -8,21 +8,18 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
 from simulate import World
 
 import panelwise as pw
 
 SHAPES = ["50x60", "100x10000", "1000x10000", "5000x3000", "100x100000", "72x330000"]
 TASKS = ["binary", "multiclass", "regression", "survival"]
-WORK = [*TASKS, "predict", "stratify", "published", "inspect"]
-# A child's peak memory starts at its parent's, so a small process has to stand between.
-LAUNCHER = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
+WORK = [*TASKS, "stratify", "published", "predict", "compare", "report", "inspect"]
 
 
 def ask(work, n, p):
@@ -30,31 +27,63 @@ def ask(work, n, p):
     # Markers weaken as the cohort grows, so that every shape has a signal and none is trivial.
     world = World(n=n, p=p, markers=8, effect=max(12 / np.sqrt(n), 0.4), task=work if work in TASKS else "binary")
     options = {"stratify": {"by": "sex"}, "published": {"audit": False}}.get(work, {})
-    return world, "discover" if work in TASKS else work, {} if work == "inspect" else world.question() | options
+    return world, "discover" if work in TASKS else work, world.question() | options
 
 
-def command_line(command, files, folder, options):
-    """Seconds, and the peak memory of the largest process in MB."""
-    line = [sys.executable, "-m", "panelwise", command, *([folder / "binary"] if command == "predict" else [])]
-    line += [files[0], "--samples", files[1]]
+def memory(process):
+    """Megabytes held by a process and its helpers, with the pages that they share counted once. Linux only."""
+    total = 0
+    with suppress(psutil.Error):
+        for each in (process, *process.children(recursive=True)):
+            total += each.memory_full_info().pss
+    return total / 2**20
+
+
+def command_line(*words):
+    """Seconds, and peak memory."""
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen([sys.executable, "-m", "panelwise", *map(str, words)], stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        peak = max(peak, memory(process))
+        time.sleep(0.15)
+    if process.returncode:
+        raise SystemExit(f"panelwise {words[0]} failed")
+    return f"{time.perf_counter() - start:.1f} s, {peak:,.0f} MB"
+
+
+def by_command_line(work, X, samples, folder, asked, jobs):
+    world, command, options = asked
+    files = folder / f"{world.task}.csv", folder / f"{world.task} samples.csv"
+    if not files[0].exists():
+        write(X, files[0])
+        samples.to_csv(files[1], index_label="sample_id")
+    data, saved = [files[0], "--samples", files[1]], folder / "binary"
+    run = ["--out", folder / work, "--overwrite", "--quiet", "--jobs", jobs]
     for name, value in options.items():
-        line += [f"--no-{name}"] if value is False else [f"--{name}", str(value)]
+        run += [f"--no-{name}"] if value is False else [f"--{name}", value]
+    words = {
+        "inspect": data,
+        "predict": [saved, *data, *run],
+        "compare": [saved, folder / "regression", *run[:3]],
+        "report": [saved],
+    }
+    return command_line(command, *words.get(command, [*data, *run]))
+
+
+def by_python(work, X, samples, folder, asked, jobs):
+    (_, command, options), saved = asked, folder / "binary"
+    options = options | {"samples": samples, "quiet": True, "jobs": jobs}
+    calls = {
+        "inspect": lambda: pw.read(X, samples=samples),
+        "predict": lambda: pw.predict(saved, X, **options),
+        "compare": lambda: pw.compare(saved, folder / "regression"),
+        "report": lambda: pw.load(saved).write_report(saved),
+    }
     start = time.perf_counter()
-    finished = subprocess.run([sys.executable, "-c", LAUNCHER, *line], capture_output=True, text=True, check=True)
-    return f"{time.perf_counter() - start:.1f} s, {int(finished.stdout.split()[-1]) / 1024:,.0f} MB"
-
-
-def python(command, X, samples, folder, options):
-    saved, start = [folder / "binary"] if command == "predict" else [], time.perf_counter()
-    options = {name: value for name, value in options.items() if name != "out"}
-    result = (
-        pw.read(X, samples=samples)
-        if command == "inspect"
-        else getattr(pw, command)(*saved, X, samples=samples, quiet=True, **options)
-    )
+    result = calls[command]() if command in calls else getattr(pw, command)(X, **options)
     seconds = time.perf_counter() - start
-    if command == "discover" and result.task == "binary":
-        result.save(folder / "binary")
+    if work in ("binary", "regression"):
+        result.save(folder / work, overwrite=True)
     return f"{seconds:.1f} s"
 
 
@@ -71,29 +100,24 @@ def write(table, path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--python", action="store_true", help="time the functions, on tables in memory")
-    parser.add_argument("--jobs", type=int, default=-1)
+    parser.add_argument("--jobs", nargs="+", type=int, default=[-1], help="each is timed in turn")
     parser.add_argument("--shapes", nargs="+", default=SHAPES)
-    parser.add_argument("--work", nargs="+", default=WORK, help="predict needs binary before it")
-    asked = parser.parse_args()
-    for shape in asked.shapes:
+    parser.add_argument("--work", nargs="+", default=WORK, help="saved runs come from binary and regression")
+    chosen = parser.parse_args()
+    timed = by_python if chosen.python else by_command_line
+    if chosen.python:  # to load the libraries and kernels
+        X, samples = World().draw(0)
+        pw.discover(X, samples=samples, target="y", quiet=True, jobs=1)
+    for shape in chosen.shapes:
         n, p = map(int, shape.split("x"))
         print(f"{shape}: memory budget {4 * 8 * n * p / 2**20 + 600:,.0f} MB")
-        with tempfile.TemporaryDirectory() as name:
-            for work in asked.work:
-                folder, (world, command, options) = Path(name), ask(work, n, p)
-                X, samples = world.draw(0)
+        with tempfile.TemporaryDirectory() as folder:
+            for work in chosen.work:
+                asked = ask(work, n, p)
+                X, samples = asked[0].draw(0)
                 samples["sex"] = np.array(["F", "M"])[np.arange(n) % 2]
-                options |= {} if work == "inspect" else {"jobs": asked.jobs, "out": folder / work}
-                files = folder / f"{world.task}.csv", folder / f"{world.task} samples.csv"
-                if not asked.python and not files[0].exists():
-                    write(X, files[0])
-                    samples.to_csv(files[1], index_label="sample_id")
-                cost = (
-                    python(command, X, samples, folder, options)
-                    if asked.python
-                    else command_line(command, files, folder, options)
-                )
-                print(f"  {work:12} {cost}", flush=True)
+                costs = [timed(work, X, samples, Path(folder), asked, jobs) for jobs in chosen.jobs]
+                print(f"  {work:12} {' | '.join(costs)}", flush=True)
 
 
 if __name__ == "__main__":
