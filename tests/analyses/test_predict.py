@@ -55,6 +55,17 @@ def test_validating_on_the_training_samples_is_called_out(result):
     assert "not an external validation" in result.validate(X, samples["y"]).warnings[0]
 
 
+def test_new_visits_of_training_patients_are_called_out(tmp_path, without_report):
+    X, samples = World(n=90, p=30, visits=3).draw(0)
+    later, is_new = np.arange(90) % 3 == 2, samples["patient"] >= 20
+    trained = ~later & ~is_new
+    pw.discover(X[trained], samples=samples, target="y", groups="patient", permutations=0, jobs=1).save(tmp_path)
+    saved, asked = pw.load(tmp_path), {"samples": samples, "target": "y"}
+    (warning,) = saved.validate(X[later], **asked).warnings
+    assert "not an external validation" in warning and "'0'" in warning and "15 more" in warning
+    assert saved.validate(X[is_new], **asked).warnings == []
+
+
 def test_a_missing_marker_is_refused_by_name(result):
     lacking = NEW.drop(columns=result.panel[1])
     with pytest.raises(pw.InputError, match=f"{result.panel[1]}.*--allow-missing-markers"):

@@ -55,6 +55,23 @@ def patients(data: Dataset, asked: str | None) -> tuple[str | None, np.ndarray]:
     return str(column.name), codes
 
 
+def patient_ids(data: Dataset, groups: str) -> pd.Series:
+    return as_levels(data.column(groups))[0].fillna("")
+
+
+def returning_patients(trained: Iterable[str], data: Dataset, groups: str | None) -> list[str]:
+    """A warning if validation samples have a training patient's id. Cohorts may number alike, so it is no error."""
+    if groups is None or groups not in data.samples:
+        return []
+    known = {name.casefold() for name in trained if name}
+    if not (again := [name for name in patient_ids(data, groups).unique() if name.casefold() in known]):
+        return []
+    return [
+        f"Training had the same {groups!r}: {listing(again)}. If these are the same people, this is not an external "
+        "validation, and its figures are optimistic. Leave them out."
+    ]
+
+
 def _refuse_likely_patients(data: Dataset) -> None:
     for column in columns_like(data, _PATIENT):
         counts = as_levels(column)[0].value_counts()

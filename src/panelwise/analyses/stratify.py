@@ -10,7 +10,7 @@ from scipy.special import expit, stdtrit
 from scipy.stats import fisher_exact
 
 from panelwise.analyses import cohort_checks, markers
-from panelwise.analyses.columns import level_codes
+from panelwise.analyses.columns import level_codes, returning_patients
 from panelwise.analyses.discover import usable_features
 from panelwise.analyses.four_way import Calls, four_way_tables, refuse_overlap, validation_calls
 from panelwise.analyses.panel import Panel, freeze, panel_set, without_normalisation
@@ -181,6 +181,8 @@ def stratify(question: Question, asked: StratifyOptions, validation: Dataset | N
     ]
     summary["warnings"] += cohort_checks.mirror_warnings(question, preprocessor, np.concatenate(lists))
     summary["warnings"] += cohort_checks.confounding_warnings(question, tables["confounders"])
+    if validation is not None:
+        summary["warnings"] += returning_patients(tables["outcomes"].get("patient", ()), validation, question.groups)
     if weak := [level for level, each in panels.items() if each.supported is False]:
         summary["warnings"].append(f"The markers of {listing(weak)} do not clearly beat chance in their own stratum.")
     if shared := list(data.features.index[strata.shared(lists[: len(levels)], procedure)]):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from panelwise.analyses import performance
-from panelwise.analyses.columns import level_codes, patients
+from panelwise.analyses.columns import level_codes, patients, returning_patients
 from panelwise.analyses.compatibility import fit_for, named_as_in_training
 from panelwise.analyses.outcomes import Outcome, known_outcome
 from panelwise.analyses.panel import Panel, PanelSet
@@ -60,6 +60,8 @@ def predict(run: Record, data: Dataset, asked: PredictOptions, seed: int) -> Rec
     if outcome:
         groups = asked.groups or (run.panels.groups if run.panels.groups in data.samples else None)
         more, extra = _validation(data, outcome, held, groups, asked, seed)
+        trained = run.tables.get("outcomes", {}).get("patient", ())
+        warnings += returning_patients(trained, data.take_samples(outcome.known), more["groups"])
         observed = extra.pop("predictions").drop(columns=predictions.columns[1:], errors="ignore")
         tables |= extra | {"predictions": predictions.merge(observed, how="left", on="sample_id")}
         summary |= more | {"notes": summary["notes"] + more["notes"], "flow": summary["flow"] + more["flow"]}
