@@ -11,6 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC, SVR
 
 import panelwise as pw
+from panelwise.analyses import published
 from panelwise.analyses.published import papers_preparation
 from panelwise.analyses.question import pose
 from panelwise.evaluation import protocol
@@ -107,6 +108,19 @@ def test_on_noise_the_score_is_high_and_the_audit_exposes_it(few_trees):
     assert result.audit.nested < 65
     assert result.audit.majority == 50
     assert "optimistic" in result.verdict
+
+
+def test_large_tables_spare_the_slowest_extras_unless_asked(few_trees, monkeypatch):
+    X, samples = World(n=30, p=8, task="regression").draw(0)
+    usual = pw.published(X, samples["y"], audit=False, **QUIET)
+    monkeypatch.setattr(published, "_FOREST_LIMIT", 100)
+    monkeypatch.setattr(published, "_LONG_PATH", 7)
+    spared = pw.published(X, samples["y"], **QUIET)
+    assert spared.sweep.equals(usual.sweep) and spared.audit.shuffles == 5
+    assert spared.selectors["no selection"].isna().tolist() == [False, True]
+    assert "--unselected-forest" in spared.notes[-1]
+    whole = pw.published(X, samples["y"], unselected_forest=True, permutations=1, **QUIET)
+    assert whole.selectors.equals(usual.selectors) and whole.audit.shuffles == 1
 
 
 def test_preparation_is_the_papers(few_trees):

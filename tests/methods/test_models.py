@@ -57,6 +57,18 @@ def test_frozen_regressors_predict_as_scikit_learn_does(fit, reference, kind):
     np.testing.assert_allclose(fit(train, y).scores(new)[:, 0], reference.fit(train, y).predict(new), atol=1e-8)
 
 
+@pytest.mark.parametrize(("n", "p", "k"), [(50, 700, 2), (50, 700, 3), (230, 8, 2)])
+def test_larger_tables_take_other_routes_to_the_same_models(n, p, k):
+    rng = np.random.default_rng(p + k)
+    y = np.arange(n) % k
+    X, new = 1000 + rng.normal(size=(2, n, p)) + 0.4 * y[:, None]
+    margins = SVC().fit(X, y).decision_function(new)
+    np.testing.assert_allclose(fitting.svm(X, y).scores(new).squeeze(), margins - (k > 2), atol=1e-5)
+    np.testing.assert_allclose(fitting.svr(X, 1.0 * y).scores(new)[:, 0], SVR().fit(X, y).predict(new), atol=1e-5)
+    shares = RandomForestClassifier(random_state=0).fit(X, y).predict_proba(new)
+    np.testing.assert_allclose(forest(X, y).scores(new), np.diff(shares) if k == 2 else shares, atol=1e-12)
+
+
 @given(st.integers(0, 10_000), st.integers(6, 60), st.integers(1, 12), st.sampled_from([0, 1, 6]))
 def test_every_tree_of_a_two_class_forest_is_scikit_learns(seed, n, p, decimals):
     rng = np.random.default_rng(seed)

@@ -12,6 +12,7 @@ from panelwise.analyses.question import Question
 from panelwise.dataset import as_levels, as_numbers
 from panelwise.errors import InputError, listing
 from panelwise.evaluation.units import dependence
+from panelwise.kernels.blocks import in_blocks
 from panelwise.kernels.relevance import class_indicators, explained_ratios
 from panelwise.preprocessing import Preprocessor
 from panelwise.preprocessing.frozen import row_medians
@@ -29,6 +30,15 @@ _MIRROR = 0.98  # share of a feature's variance that the target explains
 _MOST_LEVELS = 8
 _MOST_COLUMNS = 15
 _PROBE = 2000
+
+
+def _typical_quantiles(X: np.ndarray) -> np.ndarray:
+    """For each sample, the median over features of its quantile among the samples."""
+    probe = X[:, :: -(-X.shape[1] // _PROBE)]
+    quantiles = np.empty(probe.shape)
+    for part in in_blocks(np.arange(probe.shape[1]), len(X)):
+        quantiles[:, part] = pd.DataFrame(probe[:, part]).rank(pct=True)
+    return row_medians(quantiles)
 
 
 def confounders(question: Question, asked: Sequence[str]) -> pd.DataFrame:
@@ -51,8 +61,7 @@ def confounders(question: Question, asked: Sequence[str]) -> pd.DataFrame:
         factors["samples a patient"] = rankdata(visits)[:, None]
     # In a small table the markers themselves make up the level.
     if data.n_features >= 50:
-        ranks = rankdata(cohort.X[:, :: -(-data.n_features // _PROBE)], axis=0, nan_policy="omit")
-        factors["total signal"] = rankdata(row_medians(ranks / np.maximum((ranks > 0).sum(axis=0), 1)))[:, None]
+        factors["total signal"] = rankdata(_typical_quantiles(cohort.X))[:, None]
     if np.ptp(missing := np.isnan(cohort.X).sum(axis=1)):
         factors["missing values"] = rankdata(missing)[:, None]
     responses, patients = cohort.task.responses(cohort.y), len(np.unique(cohort.groups))

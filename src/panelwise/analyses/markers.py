@@ -3,15 +3,16 @@
 import numpy as np
 import pandas as pd
 
+from panelwise.analyses.columns import patient_ids
 from panelwise.analyses.question import Question
 from panelwise.dataset import Dataset
 from panelwise.evaluation.association import expected_false, q_values
+from panelwise.kernels.blocks import in_blocks
 from panelwise.kernels.relevance import top
 from panelwise.preprocessing import Preprocessor
 
 _STAND_IN = 0.8  # least absolute correlation
 _MOST_STAND_INS = 5
-_BLOCK = 2**20
 
 
 def feature_names(data: Dataset, features: np.ndarray | slice = slice(None)) -> pd.DataFrame:
@@ -68,7 +69,7 @@ def stand_ins(question: Question, preprocessor: Preprocessor, features: np.ndarr
         return values / np.maximum(np.linalg.norm(values, axis=0), 1e-300)
 
     markers = unit(features).T
-    correlations = np.hstack([markers @ unit(part) for part in np.array_split(np.arange(p), 1 + n * p // _BLOCK)])
+    correlations = np.hstack([markers @ unit(part) for part in in_blocks(np.arange(p), n)])
     correlations[:, features] = 0
     lists = []
     for row in correlations:
@@ -87,4 +88,5 @@ def by_sample(data: Dataset, values: np.ndarray, markers: tuple[str, ...] | list
 
 def outcomes_table(question: Question) -> pd.DataFrame:
     observed = question.cohort.task.observed_columns(question.cohort.y)
-    return pd.DataFrame({"sample_id": question.data.samples.index.to_numpy()} | observed)
+    patient = {"patient": patient_ids(question.data, question.groups).to_numpy()} if question.groups else {}
+    return pd.DataFrame({"sample_id": question.data.samples.index.to_numpy()} | patient | observed)

@@ -20,6 +20,9 @@ from panelwise.options.analysis import PublishedOptions
 from panelwise.preprocessing import Preparation
 from panelwise.selection.papers_vote import by_votes
 
+_FOREST_LIMIT = 2_000_000  # values
+_LONG_PATH = 500  # features that a LASSO can hold, from which each rerun of the protocol takes a minute or more
+
 
 def papers_preparation(data: Dataset, asked: PublishedOptions) -> Preparation:
     """Complete features only, log2 for SomaScan, and nothing else unless asked."""
@@ -43,7 +46,13 @@ def published(question: Question, asked: PublishedOptions, workers: Workers) -> 
     p_values = workers.meanwhile(feature_p_values, question.cohort, preprocessor)
     confounders = workers.meanwhile(cohort_checks.confounders, question, ())
     selectors = protocol.Selectors(asked.alpha, asked.criterion)
-    sweep, names = protocol.full_sweep(table, selectors, workers), protocol.model_names(task)
+    skipped = task.papers_exhaustive if table.X.size > _FOREST_LIMIT and not asked.unselected_forest else ()
+    if skipped:
+        notes.append(
+            "The forest was not scored with no selection, which in so large a table takes far longer than the "
+            "protocol itself. --unselected-forest scores it."
+        )
+    sweep, names = protocol.full_sweep(table, selectors, workers, skipped), protocol.model_names(task)
     if not sweep.rows:
         raise InputError("No feature earned a vote: none varies with the target.")
     best, model = protocol.winner(task, sweep.rows, sweep.scores)
@@ -73,7 +82,9 @@ def published(question: Question, asked: PublishedOptions, workers: Workers) -> 
     }
     audit = None
     if asked.audit:
-        audit, tables["audit"] = _audit(cohort, table, selectors, asked.permutations, workers)
+        usual = 20 if min(table.X.shape) <= _LONG_PATH else 5
+        shuffles = usual if asked.permutations is None else asked.permutations
+        audit, tables["audit"] = _audit(cohort, table, selectors, shuffles, workers)
     summary: dict[str, Any] = question.summary("published") | {
         "panel": panel,
         "published": {

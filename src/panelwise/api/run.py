@@ -18,7 +18,7 @@ from panelwise.api.result import Result
 from panelwise.dataset import Dataset
 from panelwise.errors import InputError
 from panelwise.evaluation.checkpoints import Checkpoints
-from panelwise.evaluation.workers import Workers
+from panelwise.evaluation.workers import Workers, job_count
 from panelwise.options.analysis import RunOptions
 from panelwise.options.checked import from_keywords
 from panelwise.options.reading import ReadOptions
@@ -91,9 +91,10 @@ class Run:
         if self.folder:
             self.folder.prepare()
         checkpoints = Checkpoints(self.folder.checkpoints) if self.folder else None
+        jobs = job_count(self.run.jobs, question.cohort.X.size)
         with (
             ProgressDisplay(self.run.quiet) as progress,
-            Workers(self.run.jobs, self.run.scheduler, checkpoints, progress) as workers,
+            Workers(jobs, self.run.scheduler, checkpoints, progress) as workers,
         ):
             if self.folder:
                 workers.meanwhile(import_module, "panelwise.report.page")

@@ -7,11 +7,10 @@ from scipy.stats import false_discovery_control, rankdata
 from panelwise.evaluation.fold import Cohort
 from panelwise.evaluation.splits import Stream, generator, varies_within_patient
 from panelwise.evaluation.units import comparable_samples, compared_within_patients, patient_means
+from panelwise.kernels.blocks import in_blocks
 from panelwise.kernels.relevance import explained_ratios
 from panelwise.kernels.ridge import residuals
 from panelwise.preprocessing import Preprocessor
-
-_BLOCK = 2**20  # values ranked at once
 
 
 def normal_scores(columns: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -71,7 +70,7 @@ def feature_p_values(cohort: Cohort, preprocessor: Preprocessor) -> np.ndarray:
     responses, covariates = cohort.task.responses(cohort.y[rows]), cohort.covariates[rows]
     p_values, rng = np.full(cohort.X.shape[1], np.nan), generator(cohort.seed, Stream.TIES)
     tested = np.flatnonzero(preprocessor.spreads > 0)
-    for part in np.array_split(tested, 1 + len(tested) * len(rows) // _BLOCK):
+    for part in in_blocks(tested, len(rows)):
         scores = normal_scores(preprocessor.on_model_scale(cohort.X, part, rows), rng).T
         if within:
             p_values[part] = _within_patients(scores, responses, _adjustments(covariates), patient)

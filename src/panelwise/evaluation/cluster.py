@@ -35,8 +35,8 @@ class Cluster:
         if self.client is not self.scheduler:
             self.client.close()
 
-    def map(self, tasks: Sequence[Callable[[Cohort], Any]], cohort: Cohort) -> Iterator[Any]:
-        """The result of each ``task(cohort)``, as it arrives."""
+    def map(self, tasks: Sequence[Callable[[Cohort], Any]], cohort: Cohort, first: Callable[[], None]) -> Iterator[Any]:
+        """The result of each ``task(cohort)``, as it arrives. This process does `first` while it waits."""
         if id(cohort) not in self._sent:
             # A task rather than scattered data: each worker fetches it once, and the scheduler can rebuild it
             # even if every worker that holds it dies.
@@ -45,6 +45,7 @@ class Cluster:
                 self._sent[id(cohort)] = cohort, self.client.submit(partial(_itself, cohort), pure=False)
         futures = [self.client.submit(task, self._sent[id(cohort)][1], pure=False) for task in tasks]
         try:
+            first()
             for future in self.distributed.as_completed(futures, loop=self.client.loop):
                 yield future.result()
         finally:

@@ -10,11 +10,11 @@ from panelwise.evaluation.fold import Cohort
 from panelwise.evaluation.permutation import Permutations, sequential_test
 from panelwise.evaluation.splits import Stream, generator, permuted
 from panelwise.evaluation.workers import Arrays, Workers
+from panelwise.kernels.blocks import in_blocks
 from panelwise.preprocessing import Preprocessor
 
 _STRONGEST = 5  # features whose interactions make up the overall statistic
 _BATCH = 25
-_BLOCK = 2**18
 
 
 @dataclass(frozen=True)
@@ -70,25 +70,21 @@ def patient_table(cohort: Cohort, strata: np.ndarray, preprocessor: Preprocessor
     """Standardised values with gaps left in, and one row for each patient in each stratum and class."""
     keys, cells = np.unique(np.column_stack([cohort.groups, strata, cohort.y]), axis=0, return_inverse=True)
     X = np.full((len(keys), cohort.X.shape[1]), np.nan, np.float32, order="F")
-    for part in _blocks(np.flatnonzero(preprocessor.spreads), len(cells)):
+    for part in in_blocks(np.flatnonzero(preprocessor.spreads), len(cells)):
         values = np.where(np.isnan(cohort.X[:, part]), np.nan, preprocessor.apply(cohort.X, part))
         X[:, part] = _cell_means(values, cells)
     return replace(cohort, X=X, y=keys[:, 2], groups=keys[:, 0]), keys[:, 1]
 
 
-def _blocks(features: np.ndarray, height: int) -> list[np.ndarray]:
-    return np.array_split(features, 1 + len(features) * height // _BLOCK)
-
-
 def interaction_p_values(table: Cohort, strata: np.ndarray) -> np.ndarray:
-    parts = _blocks(np.arange(table.X.shape[1]), len(strata))
+    parts = in_blocks(np.arange(table.X.shape[1]), len(strata))
     return np.concatenate([contrasts(table.X[:, part], table.y[None], strata).p_values()[0] for part in parts])
 
 
 def _statistics(table: Cohort, unit: tuple[np.ndarray, np.ndarray, bool]) -> Arrays:
     outcomes, strata, null = unit
     cells, strongest = 2 * strata + table.y, []
-    for part in _blocks(np.arange(table.X.shape[1]), max(len(strata), 4 * len(outcomes))):
+    for part in in_blocks(np.arange(table.X.shape[1]), max(len(strata), 4 * len(outcomes))):
         X = table.X[:, part].astype(float)
         X = X - _cell_means(X, cells)[cells] if null else X
         strongest.append(np.sort(np.nan_to_num(contrasts(X, outcomes, strata).disagreement()))[:, -_STRONGEST:])

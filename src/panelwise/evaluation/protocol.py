@@ -20,7 +20,6 @@ from panelwise.tasks.base import VOTING
 SELECTIONS = ("no selection", "LASSO", "mRMR")
 _SLOW = ("RF", VOTING)
 _ROUNDING = 1e-9
-_HUGE = 5_000_000  # values
 
 Split = tuple[np.ndarray, np.ndarray]
 
@@ -102,17 +101,15 @@ def _select(cohort: Cohort, unit: tuple[np.ndarray, Selectors]) -> Arrays:
     return {"picked": both_selectors(X, responses, papers_picks(X.shape[1]), *selectors)}
 
 
-def _score(cohort: Cohort, unit: tuple[list[tuple[np.ndarray, Split]], list[str]]) -> Arrays:
-    """Shape (trials, models), with NaN for an empty panel."""
-    planned, names = unit
-    scores = np.full((len(planned), len(names)), np.nan)
-    for row, (features, split) in zip(scores, planned, strict=True):
-        trial = _Trial(cohort.task, cohort.X, cohort.y, features, split)
-        for place, name in enumerate(names if len(features) else ()):
-            row[place] = trial.score(name)
-            if VOTING not in names:
-                trial.models.clear()  # an SVM on all features is as large as the table
-        del trial
+def _score(cohort: Cohort, unit: tuple[np.ndarray, Split, list[str]]) -> Arrays:
+    """A score for each of the task's models; NaN for one that is not named, and for an empty panel."""
+    features, split, named = unit
+    trial, names = _Trial(cohort.task, cohort.X, cohort.y, features, split), model_names(cohort.task)
+    scores = np.full(len(names), np.nan)
+    for name in named if len(features) else ():
+        scores[names.index(name)] = trial.score(name)
+        if VOTING not in named:
+            trial.models.clear()  # an SVM on all features is as large as the table
     return {"scores": scores}
 
 
@@ -120,30 +117,28 @@ def prepared(cohort: Cohort) -> tuple[Cohort, Preprocessor]:
     """The whole table prepared at once, as the papers do, with only the features that were kept."""
     fold = fit_everyone(cohort, lambda training: Fitted([], {"X": training.X}))
     X, kept = fold.fitted.details["X"], fold.preprocessor.kept
-    X = cohort.X if np.array_equal(X, cohort.X) else X if kept.all() else X.T[kept].T
-    return replace(cohort, X=X), fold.preprocessor
+    if np.array_equal(X, cohort.X):
+        return cohort, fold.preprocessor  # so that workers need not be sent it twice
+    return replace(cohort, X=X if kept.all() else X.T[kept].T), fold.preprocessor
 
 
-def full_sweep(table: Cohort, selectors: Selectors, workers: Workers) -> Sweep:
-    """Every cell, on a prepared table. Each selector alone is scored with each fold's own picks, as in ProFWise."""
+def full_sweep(table: Cohort, selectors: Selectors, workers: Workers, skipped: tuple[str, ...] = ()) -> Sweep:
+    """Every cell, on a prepared table. Each selector alone is scored with each fold's own picks, as in ProFWise.
+
+    The `skipped` models are not fitted to all features.
+    """
     task, splits = table.task, table.task.papers_folds(table.y)
     selected = workers.map(_select, table, [(train, selectors) for train, _ in splits], "Selecting")
     picks = np.array([each["picked"] for each in selected])
     rows, everything = sweep_rows(picks), np.arange(table.X.shape[1])
     panels = sorted({row.features for row in rows}, key=lambda panel: (-len(panel), panel))
-    alone = [[everything] * len(splits), *([np.flatnonzero(fold[s]) for fold in picks] for s in (0, 1))]
-    trials = [each for own in alone for each in zip(own, splits, strict=True)]
-    # In a huge table the folds on all features make one unit, so that only one of them is in memory at a time.
-    together = len(splits) if table.X.size > _HUGE else 1
-    units = [(own, list(task.papers_models)) for own in (trials[:together], *([each] for each in trials[together:]))]
-    first_panel = len(units)
-    units += [([(np.array(panel), split)], model_names(task)) for panel in panels for split in splits]
+    singly = list(task.papers_models)
+    units = [(everything, split, [name for name in singly if name not in skipped]) for split in splits]
+    units += [(np.flatnonzero(own[s]), split, singly) for s in (0, 1) for own, split in zip(picks, splits, strict=True)]
+    units += [(np.array(panel), split, model_names(task)) for panel in panels for split in splits]
     scores = [each["scores"] for each in workers.map(_score, table, units, "Scoring panels")]
-    means = np.reshape(scores[first_panel:], (len(panels), len(splits), len(model_names(task)))).mean(axis=1)
-    cells = np.array([means[panels.index(row.features)] for row in rows])
-    return Sweep(
-        picks, rows, cells, np.concatenate(scores[:first_panel]).reshape(len(alone), len(splits), -1).mean(axis=1)
-    )
+    alone, means = np.split(np.reshape(scores, (-1, len(splits), len(scores[0]))).mean(axis=1), [len(SELECTIONS)])
+    return Sweep(picks, rows, np.array([means[panels.index(row.features)] for row in rows]), alone[:, : len(singly)])
 
 
 def best_cell(table: Cohort, selectors: Selectors) -> tuple[tuple[int, ...], str, float]:

@@ -25,7 +25,8 @@ Progress = Callable[[str, int, int], None]
 
 _WORTH_SPAWNING = 0.7  # seconds left in one stage
 _LARGE = 2_000_000  # values from which compiled code, which frees the interpreter, outweighs Python
-_DEFAULT_JOBS = 4  # each job holds its own copy of a training fold
+_DEFAULT_JOBS = 4
+_HUGE, _JOBS_IF_HUGE = 4_000_000, 2  # each job holds its own copies of a training fold
 
 
 @cache
@@ -39,8 +40,11 @@ def _run(work: Work, index: int, unit: Any, cohort: Cohort) -> tuple[int, Arrays
         return index, work(cohort, unit)
 
 
-def job_count(asked: int | None) -> int:
-    return min(cpu_count(), _DEFAULT_JOBS) if asked is None else cpu_count() if asked == -1 else asked
+def job_count(asked: int | None, n_values: int = 0) -> int:
+    """The default keeps memory within four times the matrix plus 600 MB."""
+    if asked is None:
+        return min(cpu_count(), _DEFAULT_JOBS if n_values < _HUGE else _JOBS_IF_HUGE)
+    return cpu_count() if asked == -1 else asked
 
 
 class Workers:
@@ -48,12 +52,12 @@ class Workers:
 
     def __init__(
         self,
-        jobs: int | None = 1,
+        jobs: int = 1,
         scheduler: Any = None,
         checkpoints: Checkpoints | None = None,
         progress: Progress | None = None,
     ) -> None:
-        self.jobs = job_count(jobs)
+        self.jobs = jobs
         self.scheduler, self.checkpoints, self.progress = scheduler, checkpoints, progress
         self.cluster: Cluster | None = None
         self._chores: list[Callable[[], Any]] = []
@@ -102,22 +106,18 @@ class Workers:
 
     def _compute(self, work: Work, cohort: Cohort, waiting: list[tuple[int, Any]]) -> Iterator[tuple[int, Arrays]]:
         tasks: list[processes.Task] = [partial(_run, work, *each) for each in waiting]
-        if self._shares(cohort, len(tasks)):
-            yield from self._helpers_for(cohort).map(tasks, self._do_chores)
-            return
-        self._do_chores()
         if self.cluster:
-            yield from self.cluster.map(tasks, cohort)
-        elif self.jobs > 1 and (cohort.X.size >= _LARGE or not processes.can_spawn()):
-            threads = Parallel(self.jobs, backend="threading", return_as="generator_unordered", batch_size=1)
-            yield from threads(delayed(task)(cohort) for task in tasks)
-        else:
-            yield from self._alone_at_first(tasks, cohort)
-
-    def _shares(self, cohort: Cohort, count: int) -> bool:
-        """Whether processes take part at once. Forks cost next to nothing, and spawned ones may be there already."""
-        is_ready = self._may_fork or (self._helpers is not None and cohort.X.size < _LARGE)
-        return is_ready and self.jobs > 1 and count > 1 and not self.cluster
+            return self.cluster.map(tasks, cohort, self._do_chores)
+        shared = self.jobs > 1 and len(tasks) > 1
+        threads = not self._may_fork and (cohort.X.size >= _LARGE or not processes.can_spawn())
+        # Forks cost next to nothing, and new interpreters are used at once only if they were started before.
+        if shared and not threads and (self._may_fork or self._helpers):
+            return self._helpers_for(cohort).map(tasks, self._do_chores)
+        self._do_chores()
+        if shared and threads:
+            parallel = Parallel(self.jobs, backend="threading", return_as="generator_unordered", batch_size=1)
+            return parallel(delayed(task)(cohort) for task in tasks)
+        return self._alone_at_first(tasks, cohort)
 
     def _alone_at_first(self, tasks: list[processes.Task], cohort: Cohort) -> Iterator[tuple[int, Arrays]]:
         times = []

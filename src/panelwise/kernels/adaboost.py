@@ -120,7 +120,7 @@ def samme_r(
     """Each stump's feature and threshold, and the centred log probabilities of its two leaves."""
     # Single precision, as in scikit-learn's trees, so that the same values count as tied.
     values = np.array(X.T, dtype=np.float32, order="C")
-    order = np.empty(values.shape, np.uint32)
+    order = np.empty(values.shape, np.uint16 if len(X) < 2**16 else np.uint32)
     for start in range(0, len(values), 1024):
         order[start : start + 1024] = np.argsort(values[start : start + 1024], axis=1)
     values.sort(axis=1)

@@ -15,6 +15,7 @@ def ridge_path(
     if p <= n:
         centred = X - centre
         gram, targets = centred.T @ centred, centred.T @ (responses - mean).astype(X.dtype)
+        del centred
     else:
         gram, targets = (X @ X.T).astype(float), responses - mean
         gram -= gram.mean(axis=0)

@@ -15,8 +15,9 @@ from panelwise.kernels.cox import RiskSets, cox_ridge
 from panelwise.kernels.dlda import dlda
 from panelwise.kernels.relevance import class_indicators
 from panelwise.kernels.ridge import ridge
+from panelwise.kernels.scaling import moments
 from panelwise.models.calibration import fit_sigmoid
-from panelwise.models.frozen import Model, contrast
+from panelwise.models.frozen import WIDE, Model, contrast, similarities
 
 
 def linear(coef: np.ndarray, intercept: np.ndarray) -> Model:
@@ -60,23 +61,36 @@ def cox_regression(X: np.ndarray, outcome: np.ndarray, penalty: float) -> Model:
 
 def _gamma(X: np.ndarray) -> float:
     """scikit-learn's ``gamma="scale"``."""
-    variance = X.var()
+    variance = moments(X.reshape(1, -1, order="A"))[2][0] ** 2 if X.shape[1] > WIDE else X.var()  # spares a copy
     return float(1 / (X.shape[1] * variance)) if variance else 1.0
 
 
-def _kernel_model(fitted: SVC | SVR, coef: np.ndarray, intercept: np.ndarray) -> Model:
-    arrays = {"vectors": fitted.support_vectors_, "coef": coef, "intercept": intercept}
-    return Model("kernel", arrays | {"gamma": np.array(fitted.gamma)})
+def _fit_machine(kind: type[SVC | SVR], X: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> SVC | SVR:
+    gamma = _gamma(X)
+    if X.shape[1] > WIDE:
+        return kind(kernel="precomputed", gamma=gamma).fit(similarities(X, X, gamma), y, weights)
+    return kind(gamma=gamma).fit(X, y, weights)
+
+
+def _kernel_model(fitted: SVC | SVR, X: np.ndarray, coef: np.ndarray, intercept: np.ndarray) -> Model:
+    if X.shape[1] > WIDE:  # nearly all samples are support vectors, so they are not copied
+        vectors, weights = X, np.zeros((len(X), coef.shape[1]))
+        weights[fitted.support_] = coef
+    else:
+        vectors, weights = fitted.support_vectors_, coef
+    return Model(
+        "kernel", {"vectors": vectors, "coef": weights, "intercept": intercept, "gamma": np.array(fitted.gamma)}
+    )
 
 
 def svm(X: np.ndarray, labels: np.ndarray, balanced: bool = False) -> Model:
-    fitted = SVC(gamma=_gamma(X)).fit(X, labels, balancing_weights(labels) if balanced else None)
+    fitted = _fit_machine(SVC, X, labels, balancing_weights(labels) if balanced else None)
     own = labels[fitted.support_]
     coef = [
         fitted.dual_coef_[b - 1] * (own == a) + fitted.dual_coef_[a] * (own == b)
         for a, b in combinations(range(len(fitted.classes_)), 2)
     ]
-    return _kernel_model(fitted, np.transpose(coef), fitted.intercept_)
+    return _kernel_model(fitted, X, np.transpose(coef), fitted.intercept_)
 
 
 def _with_sigmoid(model: Model, X: np.ndarray, labels: np.ndarray) -> Model:
@@ -100,8 +114,8 @@ def soft_voter(members: Iterable[Model], X: np.ndarray, labels: np.ndarray) -> M
 def svr(X: np.ndarray, y: np.ndarray, standardise: bool = False) -> Model:
     # The margin and the cost are in the target's units, so `standardise` makes them mean the same for any target.
     centre, spread = (y.mean(), y.std() or 1.0) if standardise else (0.0, 1.0)
-    fitted = SVR(gamma=_gamma(X)).fit(X, (y - centre) / spread)
-    return _kernel_model(fitted, fitted.dual_coef_.T * spread, fitted.intercept_ * spread + centre)
+    fitted = _fit_machine(SVR, X, (y - centre) / spread)
+    return _kernel_model(fitted, X, fitted.dual_coef_.T * spread, fitted.intercept_ * spread + centre)
 
 
 def neighbours(X: np.ndarray, labels: np.ndarray) -> Model:

@@ -7,10 +7,13 @@ from itertools import combinations
 import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import expit, softmax
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import NearestNeighbors
 
 from panelwise.kernels.adaboost import stump_scores
 from panelwise.kernels.trees import forest_means
+
+WIDE = 500  # features from which a kernel is best computed as a matrix product
 
 
 @dataclass(frozen=True)
@@ -40,10 +43,17 @@ def _linear(X: np.ndarray, coef: np.ndarray, intercept: np.ndarray) -> np.ndarra
     return X @ coef.T + intercept
 
 
+def similarities(X: np.ndarray, vectors: np.ndarray, gamma: float) -> np.ndarray:
+    """The radial kernel of an SVM."""
+    if X.shape[1] > WIDE and len(X) and len(vectors):
+        return rbf_kernel(X, vectors, gamma)
+    return np.exp(-gamma * cdist(X, vectors, "sqeuclidean"))
+
+
 def _kernel(
     X: np.ndarray, vectors: np.ndarray, coef: np.ndarray, intercept: np.ndarray, gamma: np.ndarray, **_: np.ndarray
 ) -> np.ndarray:
-    margins = np.exp(-gamma * cdist(X, vectors, "sqeuclidean")) @ coef + intercept
+    margins = similarities(X, vectors, float(gamma)) @ coef + intercept
     if margins.shape[1] == 1:
         return margins
     # One margin for each pair of classes: count the wins, and let the summed margins break ties.

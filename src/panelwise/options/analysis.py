@@ -84,8 +84,10 @@ class PublishedOptions(SelectorOptions):
     """'auto' takes log2 of an ADAT, as the papers do, and leaves other tables as they are."""
     audit: bool = True
     """Also score the whole protocol on unseen samples and on shuffled labels."""
-    permutations: int = between(20, 0, 1000)
-    """Shuffles in the audit."""
+    permutations: int | None = between(None, 0, 1000)
+    """Shuffles in the audit. By default 20, or 5 with over 500 samples and over 500 features."""
+    unselected_forest: bool = False
+    """With a number as the target, grow the forest on all features even in a table of over 2 million values."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,7 +151,7 @@ class RunOptions(Options):
     seed: int = between(0, 0, 2**32 - 1)
     """Seeds every random draw."""
     jobs: int | None = between(None, -1, 1024)
-    """The whole thread budget; -1 means every core. By default up to 4. It never changes a result."""
+    """The whole thread budget; -1 is every core. By default up to 4, or 2 for a huge table. It changes no result."""
     scheduler: str | None = None
     """The address of a Dask scheduler to spread the work over."""
     overwrite: bool = False

@@ -59,6 +59,7 @@ class Task(ABC):
     models: ClassVar[Mapping[str, Recipe]]  # simplest first
     default_models: ClassVar[tuple[str, ...]]
     papers_models: ClassVar[Mapping[str, Fit]] = {}
+    papers_exhaustive: ClassVar[tuple[str, ...]] = ()  # those that try every feature at every split
     papers_metric: ClassVar[str] = ""
     papers_sign: ClassVar[int] = 1  # -1 where lower is better
     papers_perfect: ClassVar[float] = 100.0

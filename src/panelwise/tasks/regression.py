@@ -25,6 +25,7 @@ class Regression(Task):
     }
     default_models = ("Shrunk ridge", "Ridge", "SVR")
     papers_models: ClassVar[Mapping[str, Fit]] = {"SVR": fitting.svr, "RF": regression_forest}
+    papers_exhaustive = ("RF",)
     papers_metric = "mean squared error"
     papers_sign = -1
     papers_perfect = 0.0
