@@ -28,6 +28,13 @@ table <- as.matrix(read.csv(files[1])); grid <- scan(files[2], quiet = TRUE)
 fit <- function() cv.glmnet(table[, -(1:2)], table[, 1], lambda = grid, foldid = table[, 2], standardize = FALSE)
 cat(min(replicate(5, system.time(fit())[["elapsed"]])))
 """
+FIRST_CALL = """
+import sys, time
+from panelwise import published
+start = time.perf_counter()
+published(sys.argv[1], samples=sys.argv[2], target="y", audit=False, quiet=True)
+print(time.perf_counter() - start)
+"""
 
 
 def best_of(count, work):
@@ -54,13 +61,15 @@ def cohort(name):
 
 
 def beside_the_recipe(work, files, target, *flags, **options):
-    """Times `published`, reading included, and says how many of the script's cells it has."""
+    """Times `published` on the files and on tables in memory, and says how many of the script's cells it has."""
     output, theirs = script("published_recipe.py", *files, "--target", target, *flags)
 
-    def ours():
-        return pw.published(files[0], samples=files[1], target=target, audit=False, quiet=True, **options)
+    def ours(inputs=files):
+        return pw.published(inputs[0], samples=inputs[1], target=target, audit=False, quiet=True, **options)
 
+    tables = [pd.read_csv(file, index_col=0) for file in files]
     show(work, best_of(3, ours), "published_recipe.py", theirs)
+    show("    from DataFrames", best_of(3, lambda: ours(tables)), "published_recipe.py", theirs)
     both = pd.read_csv(io.StringIO(output)).merge(ours().sweep, on=["lasso_weight", "mrmr_weight", "k"])
     names = [name for name in ("n_features", "SVM", "LR", "KNN", "SVR", "RF") if f"{name}_x" in both]
     equal = {name: int(((both[f"{name}_x"] - both[f"{name}_y"]).abs() < 0.0011).sum()) for name in names}
@@ -73,6 +82,8 @@ def published(folder):
     for table, file in zip(SERUM.draw(0), files, strict=True):
         table.to_csv(file, index_label="sample_id")
     theirs = beside_the_recipe("published(audit=False), 90 × 8,838", files, "y")
+    first = subprocess.run([sys.executable, "-c", FIRST_CALL, *files], capture_output=True, check=True)
+    show("    as a new interpreter's first call", float(first.stdout), "published_recipe.py", theirs)
     for command in ("discover", "published"):
         line = [sys.executable, "-m", "panelwise", command, files[0], "--samples", files[1], "--target", "y"]
         line += ["--out", folder / command, "--overwrite", "--quiet"]

@@ -8,8 +8,7 @@ from cases import quick
 from simulate import World
 
 import panelwise as pw
-from panelwise.analyses.discover import usable_features
-from panelwise.analyses.question import pose
+from panelwise.analyses.question import pose, usable_features
 from panelwise.evaluation.association import expected_false, feature_p_values
 from panelwise.options.analysis import QuestionOptions
 from panelwise.preprocessing import Preparation

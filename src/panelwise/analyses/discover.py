@@ -10,13 +10,13 @@ import pandas as pd
 from panelwise.analyses import cohort_checks, markers, performance
 from panelwise.analyses.comparisons import baselines_table, layers_table, sweep_table
 from panelwise.analyses.panel import Panel, freeze, panel_set, without_normalisation
-from panelwise.analyses.question import Question, flow_step
+from panelwise.analyses.question import Question, flow_step, usable_features
 from panelwise.analyses.record import Record
 from panelwise.analyses.wording import counted, with_interval
 from panelwise.errors import InputError, listing, suggestion
 from panelwise.evaluation.association import feature_p_values
 from panelwise.evaluation.estimate import cross_validate, held_out_predictions, outer_folds
-from panelwise.evaluation.fold import Cohort, Fitted, fit_everyone
+from panelwise.evaluation.fold import Cohort, fit_everyone
 from panelwise.evaluation.intervals import TRAINING_VARIANCE
 from panelwise.evaluation.method import Candidate, Method, dense_votes, fit_calibrated
 from panelwise.evaluation.permutation import Permutations, permutation_test
@@ -56,15 +56,6 @@ def method_for(cohort: Cohort, asked: DiscoverOptions) -> Method:
     models = tuple(name for name in known if name.casefold() in map(str.casefold, names))
     weights = WEIGHTS if asked.vote == "papers" else WEIGHTS[:1]
     return Method(sizes, models, weights, asked.vote, asked.alpha, asked.criterion, repeats=10 if n <= 500 else 3)
-
-
-def usable_features(question: Question) -> Preprocessor:
-    """The preprocessing of all samples; an error if it leaves nothing to choose from."""
-    preprocessor = fit_everyone(question.cohort, lambda _: Fitted([])).preprocessor
-    if not preprocessor.spreads.any():
-        cause = "is constant" if preprocessor.kept.any() else "has too many missing values; raise --max-missing"
-        raise InputError(f"There is nothing to select from: every feature {cause}.")
-    return preprocessor
 
 
 def _shipped(question: Question, method: Method, candidate: Candidate) -> tuple[Panel, np.ndarray, np.ndarray]:

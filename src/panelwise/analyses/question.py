@@ -12,9 +12,9 @@ from panelwise.analyses.columns import Covariate, columns_like, encode_all, name
 from panelwise.analyses.outcomes import Outcome, Target, as_logs, infer_outcome
 from panelwise.dataset import Dataset, as_levels
 from panelwise.errors import InputError, listing
-from panelwise.evaluation.fold import Cohort
+from panelwise.evaluation.fold import Cohort, Fitted, fit_everyone
 from panelwise.options.analysis import PrepareOptions, QuestionOptions
-from panelwise.preprocessing import Layer, Preparation
+from panelwise.preprocessing import Layer, Preparation, Preprocessor
 
 _FEWEST_IN_CLASS = 3
 _FEWEST_PATIENTS = 10
@@ -70,6 +70,15 @@ def describe_cohort(command: str, data: Dataset, target: Target, y: np.ndarray |
 
 def flow_step(step: str, samples: int, features: int) -> dict[str, Any]:
     return {"step": step, "samples": int(samples), "features": int(features)}
+
+
+def usable_features(question: Question) -> Preprocessor:
+    """The preprocessing of all samples; an error if it leaves nothing to choose from."""
+    preprocessor = fit_everyone(question.cohort, lambda _: Fitted([])).preprocessor
+    if not preprocessor.spreads.any():
+        cause = "is constant" if preprocessor.kept.any() else "has too many missing values; raise --max-missing"
+        raise InputError(f"There is nothing to select from: every feature {cause}.")
+    return preprocessor
 
 
 def preparation_from(asked: PrepareOptions) -> Preparation:

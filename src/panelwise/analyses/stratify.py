@@ -11,10 +11,9 @@ from scipy.stats import fisher_exact
 
 from panelwise.analyses import cohort_checks, markers
 from panelwise.analyses.columns import level_codes, returning_patients
-from panelwise.analyses.discover import usable_features
 from panelwise.analyses.four_way import Calls, four_way_tables, refuse_overlap, validation_calls
 from panelwise.analyses.panel import Panel, freeze, panel_set, without_normalisation
-from panelwise.analyses.question import Question, flow_step
+from panelwise.analyses.question import Question, flow_step, usable_features
 from panelwise.analyses.record import Record
 from panelwise.analyses.wording import counted
 from panelwise.dataset import Dataset, as_levels

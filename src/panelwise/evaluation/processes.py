@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import threading
+import time
 import uuid
 import warnings
 from collections import deque
@@ -25,6 +26,7 @@ Task = Callable[[Any], Any]
 _IDLE_SECONDS = 30
 
 _held: dict[str, Any] = {}  # in a helper: what the tasks work on, under its token
+_idle_since: list[float] = []
 
 
 def can_spawn() -> bool:
@@ -35,6 +37,11 @@ def can_spawn() -> bool:
 def can_fork() -> bool:
     """A fork is unsafe beside other threads, such as a notebook's, and with the system libraries of macOS."""
     return can_spawn() and sys.platform == "linux" and threading.active_count() == 1
+
+
+def are_spawned() -> bool:
+    """Whether an earlier run's interpreters are still there."""
+    return any(time.monotonic() - since < _IDLE_SECONDS for since in _idle_since)
 
 
 class Helpers:
@@ -113,6 +120,7 @@ def spawned(count: int, shared: Any) -> Iterator[Helpers]:
     """New interpreters, which take seconds to start. They outlive a run a little, so the next finds them ready."""
     executor = get_reusable_executor(count, timeout=_IDLE_SECONDS, initializer=_leave_ctrl_c_to_parent, env=ONE_THREAD)
     yield Helpers(executor, count, shared, uuid.uuid4().hex)
+    _idle_since[:] = [time.monotonic()]
 
 
 def _leave_ctrl_c_to_parent() -> None:

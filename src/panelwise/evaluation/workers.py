@@ -111,7 +111,7 @@ class Workers:
         shared = self.jobs > 1 and len(tasks) > 1
         threads = not self._may_fork and (cohort.X.size >= _LARGE or not processes.can_spawn())
         # Forks cost next to nothing, and new interpreters are used at once only if they were started before.
-        if shared and not threads and (self._may_fork or self._helpers):
+        if shared and not threads and (self._may_fork or self._helpers or processes.are_spawned()):
             return self._helpers_for(cohort).map(tasks, self._do_chores)
         self._do_chores()
         if shared and threads:

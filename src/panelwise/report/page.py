@@ -50,7 +50,7 @@ def _attempt(name: str, make: Callable[[Record], Any], record: Record) -> _Part:
 def _parts(record: Record, makers: dict[str, Callable[[Record], Any]]) -> list[_Part]:
     """In the makers' order. They share the run's budget of cores, where that costs no start-up."""
     tasks = [partial(_attempt, *each) for each in makers.items()]
-    asked = record.summary.get("settings", {}).get("jobs")
+    asked = record.summary.get("settings", {}).get("jobs", 1)
     jobs = min(job_count(asked if isinstance(asked, int) else None), job_count(None), len(tasks))
     if jobs < 2 or not processes.can_fork():
         return [task(record) for task in tasks]
