@@ -16,7 +16,7 @@ def dying(parent, number, shared):
     return added(number, shared)
 
 
-def failing(parent, shared):
-    if os.getpid() != parent:
-        raise ValueError("from a helper")
-    return added(0, shared)
+def failing(number, shared):
+    if number == 2:
+        raise ValueError("task 2")
+    return added(number, shared)

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from cases import SMALL, write_tidy
 
-from panelwise.evaluation import processes
+from panelwise.evaluation import forks
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 
@@ -27,6 +27,17 @@ def panel(jobs):
 workers._WORTH_SPAWNING = 0
 with multiprocessing.get_context("fork").Pool(1) as pool:
     print(pool.apply(panel, [2]) == panel(1))
+"""
+OWN_SELECTOR = """
+import sys
+import panelwise as pw
+from sklearn.feature_selection import SelectKBest, f_classif
+
+data = pw.read(sys.argv[1])
+asked = {"target": "y", "by": [n % 2 for n in range(data.n_samples)], "folds": 2, "repeats": 1, "permutations": 0}
+selector = SelectKBest(lambda X, y: f_classif(X, y)[0], k=3)
+one, two = (pw.stratify(data, selector=selector, jobs=jobs, quiet=True, **asked).performance for jobs in (1, 2))
+print(one == two)
 """
 
 
@@ -57,7 +68,8 @@ def test_a_run_that_is_ended_leaves_no_fork_and_goes_on_to_the_same_files(alone,
         while not any(tmp_path.glob(".checkpoints/*.npz")):
             assert run.poll() is None
             time.sleep(0.005)
-        assert Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text()
+        while not Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text():
+            assert run.poll() is None
         run.kill() if ending == "kill" else os.killpg(run.pid, signal.SIGINT)
         # The pipe closes only once every process that holds it has ended.
         said = run.communicate(timeout=60)[1]
@@ -71,8 +83,9 @@ def test_a_run_that_is_ended_leaves_no_fork_and_goes_on_to_the_same_files(alone,
     assert (first["estimate"], first["p_value"]) == (second["estimate"], second["p_value"])
 
 
-def test_two_jobs_work_inside_a_users_own_pool(alone):
-    finished = subprocess.run([sys.executable, "-c", IN_A_POOL, alone[0]], capture_output=True, text=True)
+@pytest.mark.parametrize("script", [IN_A_POOL, OWN_SELECTOR], ids=["in a pool", "with a lambda"])
+def test_two_jobs_work_in_a_users_script(alone, script):
+    finished = subprocess.run([sys.executable, "-c", script, alone[0]], capture_output=True, text=True)
     assert finished.stdout.strip() == "True", finished.stderr
 
 
@@ -80,6 +93,6 @@ def test_there_is_no_fork_beside_another_thread():
     stop = threading.Event()
     threading.Thread(target=stop.wait).start()
     try:
-        assert not processes.can_fork()
+        assert not forks.are_safe()
     finally:
         stop.set()

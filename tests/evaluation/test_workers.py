@@ -8,7 +8,7 @@ from cases import SMALL, run
 
 import panelwise as pw
 from panelwise.api.progress import ProgressDisplay
-from panelwise.evaluation import estimate, processes, workers
+from panelwise.evaluation import estimate, forks, workers
 
 OPTIONS = {"permutations": 39, "repeats": 2}
 
@@ -28,7 +28,7 @@ def expected():
 
 @pytest.mark.parametrize("constant", ["_LARGE", "_WORTH_SPAWNING"], ids=["threads", "new processes"])
 def test_two_jobs_give_the_same_result_where_forks_are_unsafe(monkeypatch, expected, constant):
-    monkeypatch.setattr(processes, "can_fork", lambda: False)
+    monkeypatch.setattr(forks, "are_safe", lambda: False)
     monkeypatch.setattr(workers, constant, 0)
     assert essence(run(SMALL, **OPTIONS, jobs=2)) == expected
 
@@ -50,6 +50,15 @@ def test_an_interrupted_run_goes_on_from_its_finished_folds(monkeypatch, tmp_pat
     assert essence(run(SMALL, **OPTIONS, out=tmp_path)) == expected
     assert len(folds) == 14 - 13 + 1
     assert not (tmp_path / ".checkpoints").exists()
+
+
+def test_ctrl_c_that_a_kernel_wrapped_is_still_ctrl_c():
+    outer, inner = SystemError(), SystemError()
+    outer.__cause__, inner.__cause__ = inner, KeyboardInterrupt()
+    with pytest.raises(KeyboardInterrupt), workers.Workers():
+        raise outer
+    with pytest.raises(SystemError), workers.Workers():
+        raise SystemError
 
 
 def test_other_data_never_reuse_a_checkpoint(monkeypatch, tmp_path, expected):

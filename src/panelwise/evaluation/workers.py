@@ -5,18 +5,20 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cache, partial
+from multiprocessing import current_process
 from typing import Any, Self, TypeVar
 
 import numpy as np
 import sklearn
-from joblib import Parallel, cpu_count, delayed
+from joblib import Parallel, cpu_count, delayed, parallel_config
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
-from panelwise.evaluation import processes
+from panelwise.evaluation import forks
 from panelwise.evaluation.checkpoints import Checkpoints
 from panelwise.evaluation.cluster import Cluster
 from panelwise.evaluation.fold import Cohort
+from panelwise.evaluation.processes import Processes
 
 Arrays = dict[str, np.ndarray]
 Work = Callable[[Cohort, Any], Arrays]
@@ -36,7 +38,11 @@ def _libraries() -> ThreadpoolController:
 
 def _run(work: Work, index: int, unit: Any, cohort: Cohort) -> tuple[int, Arrays]:
     # One BLAS thread everywhere keeps `--jobs` the whole budget, and the arithmetic the same for any worker count.
-    with _libraries().limit(limits=1), sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+    with (
+        _libraries().limit(limits=1),
+        parallel_config(backend="sequential"),  # for a user's selector with `n_jobs`
+        sklearn.config_context(assume_finite=True, skip_parameter_validation=True),
+    ):
         return index, work(cohort, unit)
 
 
@@ -61,8 +67,7 @@ class Workers:
         self.scheduler, self.checkpoints, self.progress = scheduler, checkpoints, progress
         self.cluster: Cluster | None = None
         self._chores: list[Callable[[], Any]] = []
-        self._helpers: processes.Helpers | None = None
-        self._may_fork = processes.can_fork()
+        self._processes: Processes | None = None
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -71,12 +76,16 @@ class Workers:
             stack.enter_context(warnings.catch_warnings(action="ignore", category=ConvergenceWarning))
             if self.scheduler is not None:
                 self.cluster = stack.enter_context(Cluster(self.scheduler))
-            self._running = stack.enter_context(ExitStack())
             self._stack = stack.pop_all()
         return self
 
     def __exit__(self, *error: Any) -> None:
         self._stack.__exit__(*error)
+        # numba wraps a Ctrl-C that comes while a kernel hands back its result.
+        cause = error[1]
+        while isinstance(cause, SystemError):
+            if isinstance(cause := cause.__cause__, KeyboardInterrupt):
+                raise cause from None
 
     def map(self, work: Work, cohort: Cohort, units: Sequence[Any], label: str) -> list[Arrays]:
         """``work(cohort, unit)`` for each unit, in order. `work` must be importable by name."""
@@ -105,21 +114,23 @@ class Workers:
             self.progress(label, done, total)
 
     def _compute(self, work: Work, cohort: Cohort, waiting: list[tuple[int, Any]]) -> Iterator[tuple[int, Arrays]]:
-        tasks: list[processes.Task] = [partial(_run, work, *each) for each in waiting]
+        tasks: list[forks.Task] = [partial(_run, work, *each) for each in waiting]
         if self.cluster:
             return self.cluster.map(tasks, cohort, self._do_chores)
-        shared = self.jobs > 1 and len(tasks) > 1
-        threads = not self._may_fork and (cohort.X.size >= _LARGE or not processes.can_spawn())
-        # Forks cost next to nothing, and new interpreters are used at once only if they were started before.
-        if shared and not threads and (self._may_fork or self._helpers or processes.are_spawned()):
-            return self._helpers_for(cohort).map(tasks, self._do_chores)
+        is_shared = self.jobs > 1 and len(tasks) > 1
+        if is_shared and forks.are_safe():
+            return (result for _, result in forks.share(tasks, cohort, self.jobs, self._do_chores))
+        # The workers of a user's own pool may have no children.
+        threads = cohort.X.size >= _LARGE or current_process().daemon
+        if is_shared and not threads and Processes.are_running():
+            return self._processes_for(cohort).map(tasks, self._do_chores)
         self._do_chores()
-        if shared and threads:
+        if is_shared and threads:
             parallel = Parallel(self.jobs, backend="threading", return_as="generator_unordered", batch_size=1)
             return parallel(delayed(task)(cohort) for task in tasks)
         return self._alone_at_first(tasks, cohort)
 
-    def _alone_at_first(self, tasks: list[processes.Task], cohort: Cohort) -> Iterator[tuple[int, Arrays]]:
+    def _alone_at_first(self, tasks: list[forks.Task], cohort: Cohort) -> Iterator[tuple[int, Arrays]]:
         times = []
         while tasks:
             start = time.perf_counter()
@@ -127,12 +138,10 @@ class Workers:
             times.append(time.perf_counter() - start)
             # The first unit also pays for loading the kernels, so it says little about the rest.
             if self.jobs > 1 and len(times) > 1 and min(times) * len(tasks) > _WORTH_SPAWNING:
-                yield from self._helpers_for(cohort).map(tasks)
+                yield from self._processes_for(cohort).map(tasks)
                 return
 
-    def _helpers_for(self, cohort: Cohort) -> processes.Helpers:
-        if self._helpers is None or self._helpers.shared is not cohort:
-            self._running.close()
-            start = processes.forked if self._may_fork else processes.spawned
-            self._helpers = self._running.enter_context(start(self.jobs - 1, cohort))
-        return self._helpers
+    def _processes_for(self, cohort: Cohort) -> Processes:
+        if self._processes is None or self._processes.argument is not cohort:
+            self._processes = Processes(self.jobs - 1, cohort)
+        return self._processes

@@ -74,7 +74,7 @@ def _fit_machine(kind: type[SVC | SVR], X: np.ndarray, y: np.ndarray, weights: n
 
 def _kernel_model(fitted: SVC | SVR, X: np.ndarray, coef: np.ndarray, intercept: np.ndarray) -> Model:
     if X.shape[1] > WIDE:  # nearly all samples are support vectors, so they are not copied
-        vectors, weights = X, np.zeros((len(X), coef.shape[1]))
+        vectors, weights = np.asarray(X, float), np.zeros((len(X), coef.shape[1]))
         weights[fitted.support_] = coef
     else:
         vectors, weights = fitted.support_vectors_, coef

@@ -46,7 +46,7 @@ def _linear(X: np.ndarray, coef: np.ndarray, intercept: np.ndarray) -> np.ndarra
 def similarities(X: np.ndarray, vectors: np.ndarray, gamma: float) -> np.ndarray:
     """The radial kernel of an SVM."""
     if X.shape[1] > WIDE and len(X) and len(vectors):
-        return rbf_kernel(X, vectors, gamma)
+        return rbf_kernel(np.asarray(X, float), np.asarray(vectors, float), gamma)
     return np.exp(-gamma * cdist(X, vectors, "sqeuclidean"))
 
 

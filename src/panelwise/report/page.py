@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from panelwise.analyses import markers, wording
 from panelwise.analyses.compare import rank_column
 from panelwise.analyses.record import Record
-from panelwise.evaluation import processes
+from panelwise.evaluation import forks
 from panelwise.evaluation.workers import job_count
 from panelwise.report import formats, sweep
 from panelwise.report.figures import catalogue, shown
@@ -33,58 +33,52 @@ def _environment() -> Environment:
     return environment
 
 
-class _Part(NamedTuple):
-    name: str
-    made: Any = None
-    failure: str = ""
-
-
-def _attempt(name: str, make: Callable[[Record], Any], record: Record) -> _Part:
+def _attempt(part: str, make: Callable[[Record], Any], record: Record) -> tuple[Any, str]:
+    """What was made, or None and a sentence on why not."""
     try:
-        return _Part(name, make(record))
+        return make(record), ""
     except Exception as error:
-        failure = f"{name} could not be made ({type(error).__name__}: {error}). The results are not affected."
-        return _Part(name, failure=failure)
+        return None, f"{part} could not be made ({type(error).__name__}: {error}). The results are not affected."
 
 
-def _parts(record: Record, makers: dict[str, Callable[[Record], Any]]) -> list[_Part]:
-    """In the makers' order. They share the run's budget of cores, where that costs no start-up."""
-    tasks = [partial(_attempt, *each) for each in makers.items()]
+def _made(record: Record, tasks: list[forks.Task]) -> list[tuple[Any, str]]:
+    """In order, within the run's own budget of cores."""
     asked = record.summary.get("settings", {}).get("jobs", 1)
-    jobs = min(job_count(asked if isinstance(asked, int) else None), job_count(None), len(tasks))
-    if jobs < 2 or not processes.can_fork():
+    jobs = min(job_count(asked if isinstance(asked, int) else None), job_count(None))
+    if jobs < 2 or not forks.are_safe():
         return [task(record) for task in tasks]
-    with processes.forked(jobs - 1, record) as helpers:
-        return sorted(helpers.map(tasks), key=lambda part: list(makers).index(part.name))
+    results = dict(forks.share(tasks, record, jobs))
+    return [results[place] for place in range(len(tasks))]
 
 
-def _figure_makers(record: Record, with_pdf: bool) -> dict[str, Callable[[Record], Any]]:
+def _figures(record: Record, with_pdf: bool) -> dict[str, forks.Task]:
     return {
-        f"The figure {name!r}": partial(catalogue.drawing, draw, with_pdf=with_pdf)
+        name: partial(_attempt, f"The figure {name!r}", partial(catalogue.drawing, draw, with_pdf=with_pdf))
         for name, draw in catalogue.available(record).items()
     }
 
 
-def _page(record: Record, figures: list[_Part]) -> str:
+def _page(record: Record, drawings: dict[str, catalogue.Drawing | None]) -> str:
     template = _environment().get_template(f"{record.summary['command']}.html")
-    drawings = {name: part.made for name, part in zip(figure_names(record), figures, strict=True)}
     return template.render(run=record.summary, tables=record.tables, record=record, drawings=drawings)
 
 
 def html(record: Record) -> str:
-    return _page(record, _parts(record, _figure_makers(record, with_pdf=False)))
+    return _page(record, {name: draw(record)[0] for name, draw in _figures(record, with_pdf=False).items()})
 
 
 def files(record: Record) -> tuple[dict[str, bytes], list[str]]:
     """Each file by its path in the run's folder, and a sentence for each part that could not be made."""
-    book, *figures = _parts(record, {"The workbook": workbook} | _figure_makers(record, with_pdf=True))
-    page = _attempt("The page", lambda own: _page(own, figures).encode(errors="replace"), record)
+    figures = _figures(record, with_pdf=True)
+    book, *drawn = _made(record, [partial(_attempt, "The workbook", workbook), *figures.values()])
+    drawings = {name: drawing for name, (drawing, _) in zip(figures, drawn, strict=True)}
+    page = _attempt("The page", lambda _: _page(record, drawings).encode(errors="replace"), record)
     made: dict[str, bytes] = {}
-    for name, (_, drawing, _) in zip(figure_names(record), figures, strict=True):
+    for name, drawing in drawings.items():
         if drawing:
             made |= {f"figures/{name}.svg": drawing.svg.encode(), f"figures/{name}.pdf": drawing.pdf}
-    made |= {path: part.made for path, part in (("tables.xlsx", book), ("report.html", page)) if part.made}
-    return made, [part.failure for part in (*figures, book, page) if part.failure]
+    made |= {path: content for path, (content, _) in (("tables.xlsx", book), ("report.html", page)) if content}
+    return made, [failure for _, failure in (*drawn, book, page) if failure]
 
 
 def figure_names(record: Record) -> list[str]:

@@ -77,7 +77,7 @@ class Grid(ABC):
 
     @cached_property
     def head(self) -> list[list[str]]:
-        """The first rows, which formats are recognised by; fewer where they are long."""
+        """The first rows, which formats are recognised by; fewer where they are long, or only their first cells."""
         rows, n_cells = [], 0
         for row in range(min(len(self), 60)):
             rows.append(self.row(row))
