@@ -16,7 +16,8 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks"
 
 
 def forked(tasks, first=lambda: None):
-    return [result for _, result in forks.share(tasks, 100, 3, first)]
+    with forks.Forks(2, 100) as helpers:
+        return list(helpers.map(tasks, first))
 
 
 def spawned(tasks):
@@ -68,11 +69,19 @@ def test_forks_that_end_halfway_through_a_large_result_hang_nothing():
 
 
 @on_linux
+def test_forks_never_mix_up_one_list_of_tasks_with_the_next():
+    with forks.Forks(3, 100) as helpers:
+        for start in range(200):
+            tasks = [partial(max, number) for number in range(100 + start, 107 + start)]
+            assert sorted(helpers.map(tasks)) == list(range(100 + start, 107 + start))
+
+
+@on_linux
 def test_any_number_of_tasks_is_done_though_no_fork_can_start(monkeypatch):
     def refuse():
         raise BlockingIOError
 
     tasks = [lambda _, number=number: number for number in range(5000)]
-    assert dict(forks.share(tasks, None, 3)) == {number: number for number in range(5000)}
+    assert sorted(forked(tasks)) == list(range(5000))
     monkeypatch.setattr(os, "fork", refuse)
     assert forked(tasks) == list(range(5000))

@@ -1,4 +1,4 @@
-"""Copies of this process that share one list of tasks with it. They are ready at once, and are sent nothing."""
+"""Copies of this process that take tasks beside it. They are ready at once, and share its memory."""
 
 import os
 import signal
@@ -10,7 +10,9 @@ from contextlib import ExitStack, suppress
 from multiprocessing import Pipe, current_process, get_context, parent_process
 from multiprocessing.connection import Connection, wait
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, Self
+
+from joblib import wrap_non_picklable_objects
 
 Task = Callable[[Any], Any]
 
@@ -23,93 +25,112 @@ def are_safe() -> bool:
     return sys.platform == "linux" and threading.active_count() == 1 and not current_process().daemon
 
 
-def share(
-    tasks: Sequence[Task], argument: Any, jobs: int, first: Callable[[], None] = lambda: None
-) -> Iterator[tuple[int, Any]]:
-    """Each task's position and ``task(argument)``, as they arrive. This process does `first`, then takes tasks too."""
-    for start in range(0, len(tasks), _MOST_TICKETS):
-        for place, result in _share(tasks[start : start + _MOST_TICKETS], argument, jobs, first):
-            yield start + place, result
+class Forks:
+    """Use as a context manager. Each task is called with `argument`.
 
+    Each fork has a connection of its own. An executor's shared queue would hang if one were killed while it wrote.
+    """
 
-def _share(tasks: Sequence[Task], argument: Any, jobs: int, first: Callable[[], None]) -> Iterator[tuple[int, Any]]:
-    # A pipe hands each ticket to one reader, and needs no lock that a killed process could keep.
-    tickets, filler = os.pipe()
-    os.write(filler, b"".join(place.to_bytes(_TICKET) for place in range(len(tasks))))
-    os.close(filler)
-    left = set(range(len(tasks)))
-    forks: list[Connection] = []
+    def __init__(self, count: int, argument: Any) -> None:
+        self.count, self.argument = count, argument
+        self._connections: list[Connection] = []
 
-    def arrived(timeout: float | None) -> Iterator[tuple[int, Any]]:
-        while left and forks and (ready := wait(forks, timeout)):
-            for fork in [fork for fork in forks if fork in ready]:
-                try:
-                    place, result = fork.recv()
-                except (EOFError, OSError):
-                    forks.remove(fork)
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            # A pipe hands each ticket to one reader, and needs no lock that a killed process could keep.
+            self._tickets, self._filler = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+            stack.callback(os.close, self._tickets)
+            stack.callback(os.close, self._filler)
+            with suppress(OSError):  # at a limit on processes or memory, fewer do the work
+                for _ in range(self.count):
+                    self._fork(stack)
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self._stack.close()
+
+    def map(self, tasks: Sequence[Task], first: Callable[[], None] = lambda: None) -> Iterator[Any]:
+        """The results, as they arrive. This process does `first`, then takes tasks too."""
+        for start in range(0, len(tasks), _MOST_TICKETS):
+            yield from self._share(tasks[start : start + _MOST_TICKETS], first)
+
+    def _share(self, tasks: Sequence[Task], first: Callable[[], None]) -> Iterator[Any]:
+        os.write(self._filler, b"".join(place.to_bytes(_TICKET) for place in range(len(tasks))))
+        left, busy = set(range(len(tasks))), []
+        for connection in self._connections:
+            with suppress(Exception):  # the fork has ended, or a user's object cannot be sent
+                connection.send(wrap_non_picklable_objects(tasks, keep_wrapper=False))
+                busy.append(connection)
+
+        def arrived(timeout: float | None) -> Iterator[Any]:
+            while busy and (ready := wait(busy, timeout)):
+                connection, message = next(each for each in busy if each in ready), None
+                with suppress(EOFError, OSError):
+                    message = connection.recv()
+                if message is None:
+                    busy.remove(connection)
                 else:
-                    left.remove(place)
-                    yield place, result
+                    left.remove(message[0])
+                    yield message[1]
 
-    with ExitStack() as stack:
-        stack.callback(os.close, tickets)
-        with suppress(OSError):  # at a limit on processes or memory, fewer do the work
-            for _ in range(min(jobs, len(tasks)) - 1):
-                forks.append(_fork(stack, tickets, lambda place: tasks[place](argument)))
         first()
-        for place in _drawn(tickets):
+        for place in self._drawn():
             left.remove(place)
-            yield place, tasks[place](argument)
+            yield tasks[place](self.argument)
             yield from arrived(0)
         yield from arrived(None)
-    # Their forks were killed or met an error, which is then raised here, with its traceback.
-    for place in sorted(left):
-        yield place, tasks[place](argument)
+        # Their forks were killed, or met an error, which is then raised here with its traceback.
+        for place in sorted(left):
+            yield tasks[place](self.argument)
+
+    def _drawn(self) -> Iterator[int]:
+        with suppress(BlockingIOError):
+            while True:
+                yield int.from_bytes(os.read(self._tickets, _TICKET))
+
+    def _fork(self, stack: ExitStack) -> None:
+        ours, theirs = Pipe()
+        stack.enter_context(ours)
+        process = get_context("fork").Process(target=self._help, args=(theirs,), daemon=True)
+        # Ctrl-C is the parent's to answer, so the fork is born with it blocked.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            with theirs, warnings.catch_warnings():
+                # Python also counts the idle threads of BLAS and Arrow, which prepare for a fork themselves.
+                warnings.filterwarnings("ignore", "This process .* is multi-threaded", DeprecationWarning)
+                process.start()
+            stack.callback(process.join)
+            stack.callback(process.kill)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        self._connections.append(ours)
+
+    def _help(self, connection: Connection) -> None:
+        """A fork's life. Results leave through a thread, since the parent reads them only between its own tasks."""
+        finished: SimpleQueue[tuple[int, Any] | None] = SimpleQueue()
+
+        def send() -> None:
+            while True:
+                connection.send(finished.get())
+
+        def work() -> None:
+            while True:
+                tasks = connection.recv()
+                for place in self._drawn():
+                    finished.put((place, tasks[place](self.argument)))
+                finished.put(None)
+
+        parent = parent_process()
+        assert parent is not None
+        for duty in (send, parent.join):
+            threading.Thread(target=_exit_after, args=(duty,)).start()
+        _exit_after(work)
 
 
-def _drawn(tickets: int) -> Iterator[int]:
-    while ticket := os.read(tickets, _TICKET):
-        yield int.from_bytes(ticket)
-
-
-def _fork(stack: ExitStack, tickets: int, work: Callable[[int], Any]) -> Connection:
-    """The connection that a new fork's results come through. The fork ends with `stack`."""
-    results, sender = Pipe(duplex=False)
-    stack.enter_context(results)
-    process = get_context("fork").Process(target=_help, args=(tickets, work, sender), daemon=True)
-    # Ctrl-C is the parent's to answer, so the fork is born with it blocked.
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+def _exit_after(duty: Callable[[], None]) -> None:
+    """Silently, whatever ends it: the parent redoes what is missing."""
     try:
-        with sender, warnings.catch_warnings():
-            # Python also counts the idle threads of BLAS and Arrow, which prepare for a fork themselves.
-            warnings.filterwarnings("ignore", "This process .* is multi-threaded", DeprecationWarning)
-            process.start()
-        for step in (process.close, process.join, process.kill):
-            stack.callback(step)
+        duty()
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-    return results
-
-
-def _help(tickets: int, work: Callable[[int], Any], sender: Connection) -> None:
-    """Results leave through a thread, since the parent reads them only between its own tasks."""
-    finished: SimpleQueue[tuple[int, Any] | None] = SimpleQueue()
-
-    def send() -> None:
-        with suppress(Exception):
-            while message := finished.get():
-                sender.send(message)
         os._exit(0)
-
-    def end_with_parent() -> None:
-        if parent := parent_process():
-            parent.join()
-        os._exit(0)
-
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    (sending := threading.Thread(target=send)).start()
-    with suppress(BaseException):
-        for place in _drawn(tickets):
-            finished.put((place, work(place)))
-    finished.put(None)
-    sending.join()

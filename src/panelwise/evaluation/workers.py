@@ -67,6 +67,7 @@ class Workers:
         self.scheduler, self.checkpoints, self.progress = scheduler, checkpoints, progress
         self.cluster: Cluster | None = None
         self._chores: list[Callable[[], Any]] = []
+        self._forks: forks.Forks | None = None
         self._processes: Processes | None = None
 
     def __enter__(self) -> Self:
@@ -76,6 +77,7 @@ class Workers:
             stack.enter_context(warnings.catch_warnings(action="ignore", category=ConvergenceWarning))
             if self.scheduler is not None:
                 self.cluster = stack.enter_context(Cluster(self.scheduler))
+            self._forked = stack.enter_context(ExitStack())
             self._stack = stack.pop_all()
         return self
 
@@ -119,7 +121,7 @@ class Workers:
             return self.cluster.map(tasks, cohort, self._do_chores)
         is_shared = self.jobs > 1 and len(tasks) > 1
         if is_shared and forks.are_safe():
-            return (result for _, result in forks.share(tasks, cohort, self.jobs, self._do_chores))
+            return self._forks_for(cohort).map(tasks, self._do_chores)
         # The workers of a user's own pool may have no children.
         threads = cohort.X.size >= _LARGE or current_process().daemon
         if is_shared and not threads and Processes.are_running():
@@ -140,6 +142,12 @@ class Workers:
             if self.jobs > 1 and len(times) > 1 and min(times) * len(tasks) > _WORTH_SPAWNING:
                 yield from self._processes_for(cohort).map(tasks)
                 return
+
+    def _forks_for(self, cohort: Cohort) -> forks.Forks:
+        if self._forks is None or self._forks.argument is not cohort:
+            self._forked.close()
+            self._forks = self._forked.enter_context(forks.Forks(self.jobs - 1, cohort))
+        return self._forks
 
     def _processes_for(self, cohort: Cohort) -> Processes:
         if self._processes is None or self._processes.argument is not cohort:

@@ -47,8 +47,13 @@ def _made(record: Record, tasks: list[forks.Task]) -> list[tuple[Any, str]]:
     jobs = min(job_count(asked if isinstance(asked, int) else None), job_count(None))
     if jobs < 2 or not forks.are_safe():
         return [task(record) for task in tasks]
-    results = dict(forks.share(tasks, record, jobs))
+    with forks.Forks(min(jobs, len(tasks)) - 1, record) as helpers:
+        results = dict(helpers.map([partial(_numbered, *each) for each in enumerate(tasks)]))
     return [results[place] for place in range(len(tasks))]
+
+
+def _numbered(place: int, task: forks.Task, record: Record) -> tuple[int, Any]:
+    return place, task(record)
 
 
 def _figures(record: Record, with_pdf: bool) -> dict[str, forks.Task]:
