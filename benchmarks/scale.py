@@ -1,6 +1,6 @@
 """Time and peak memory of each command and task, from tiny to huge, with the defaults.
 
-python benchmarks/scale.py [--python] [--jobs 1 2] [--shapes 100x10000 ...] [--work binary ...]
+python benchmarks/scale.py [--python] [--jobs 1 2] [--shapes 100x10000 ...] [--commands ...] [--tasks ...]
 """
 
 import argparse
@@ -19,15 +19,19 @@ import panelwise as pw
 
 SHAPES = ["50x60", "100x10000", "1000x10000", "5000x3000", "100x100000", "72x330000"]
 TASKS = ["binary", "multiclass", "regression", "survival"]
-WORK = [*TASKS, "stratify", "published", "predict", "compare", "report", "inspect"]
+# The saved runs that predict, compare and report open come from discover.
+COMMANDS = {"discover": TASKS, "published": TASKS[:3], "predict": TASKS} | dict.fromkeys(
+    ("stratify", "compare", "report", "inspect"), TASKS[:1]
+)
 
 
-def ask(work, n, p):
-    """The world, the command and its options."""
+def ask(command, task, n, p):
+    """The features, the samples and the command's options."""
     # Markers weaken as the cohort grows, so that every shape has a signal and none is trivial.
-    world = World(n=n, p=p, markers=8, effect=max(12 / np.sqrt(n), 0.4), task=work if work in TASKS else "binary")
-    options = {"stratify": {"by": "sex"}, "published": {"audit": False}}.get(work, {})
-    return world, "discover" if work in TASKS else work, world.question() | options
+    world = World(n=n, p=p, markers=8, effect=max(12 / np.sqrt(n), 0.4), task=task)
+    X, samples = world.draw(0)
+    samples["sex"] = np.array(["F", "M"])[np.arange(n) % 2]
+    return X, samples, world.question() | {"stratify": {"by": "sex"}, "published": {"audit": False}}.get(command, {})
 
 
 def memory(process):
@@ -51,40 +55,39 @@ def command_line(*words):
     return f"{time.perf_counter() - start:.1f} s, {peak:,.0f} MB"
 
 
-def by_command_line(work, X, samples, folder, asked, jobs):
-    world, command, options = asked
-    files = folder / f"{world.task}.csv", folder / f"{world.task} samples.csv"
+def by_command_line(command, task, X, samples, options, folder, jobs):
+    files = folder / f"{task}.csv", folder / f"{task} samples.csv"
     if not files[0].exists():
         write(X, files[0])
         samples.to_csv(files[1], index_label="sample_id")
-    data, saved = [files[0], "--samples", files[1]], folder / "binary"
-    run = ["--out", folder / work, "--overwrite", "--quiet", "--jobs", jobs]
+    data, saved = [files[0], "--samples", files[1]], folder / f"discover {task}"
+    run = ["--out", folder / f"{command} {task}", "--overwrite", "--quiet", "--jobs", jobs]
     for name, value in options.items():
         run += [f"--no-{name}"] if value is False else [f"--{name}", value]
     words = {
         "inspect": data,
         "predict": [saved, *data, *run],
-        "compare": [saved, folder / "regression", *run[:3]],
+        "compare": [saved, folder / "discover regression", *run[:3]],
         "report": [saved],
     }
     return command_line(command, *words.get(command, [*data, *run]))
 
 
-def by_python(work, X, samples, folder, asked, jobs):
-    (_, command, options), saved = asked, folder / "binary"
+def by_python(command, task, X, samples, options, folder, jobs):
+    saved = folder / f"discover {task}"
     options = options | {"samples": samples, "quiet": True, "jobs": jobs}
     calls = {
         "inspect": lambda: pw.read(X, samples=samples),
         "predict": lambda: pw.predict(saved, X, **options),
-        "compare": lambda: pw.compare(saved, folder / "regression"),
+        "compare": lambda: pw.compare(saved, folder / "discover regression"),
         "report": lambda: pw.load(saved).write_report(saved),
     }
     start = time.perf_counter()
     result = calls[command]() if command in calls else getattr(pw, command)(X, **options)
     seconds = time.perf_counter() - start
-    if work in ("binary", "regression"):
-        result.save(folder / work, overwrite=True)
-    return f"{seconds:.1f} s"
+    if command == "discover" and not saved.exists():
+        result.save(saved)
+    return f"{seconds:.2f} s"
 
 
 def write(table, path):
@@ -100,9 +103,10 @@ def write(table, path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--python", action="store_true", help="time the functions, on tables in memory")
-    parser.add_argument("--jobs", nargs="+", type=int, default=[-1], help="each is timed in turn")
+    parser.add_argument("--jobs", nargs="+", type=int, default=[2], help="each is timed in turn")
     parser.add_argument("--shapes", nargs="+", default=SHAPES)
-    parser.add_argument("--work", nargs="+", default=WORK, help="saved runs come from binary and regression")
+    parser.add_argument("--commands", nargs="+", default=list(COMMANDS), choices=COMMANDS)
+    parser.add_argument("--tasks", nargs="+", default=TASKS, choices=TASKS)
     chosen = parser.parse_args()
     timed = by_python if chosen.python else by_command_line
     if chosen.python:  # to load the libraries and kernels
@@ -112,12 +116,11 @@ def main():
         n, p = map(int, shape.split("x"))
         print(f"{shape}: memory budget {4 * 8 * n * p / 2**20 + 600:,.0f} MB")
         with tempfile.TemporaryDirectory() as folder:
-            for work in chosen.work:
-                asked = ask(work, n, p)
-                X, samples = asked[0].draw(0)
-                samples["sex"] = np.array(["F", "M"])[np.arange(n) % 2]
-                costs = [timed(work, X, samples, Path(folder), asked, jobs) for jobs in chosen.jobs]
-                print(f"  {work:12} {' | '.join(costs)}", flush=True)
+            for command in chosen.commands:
+                for task in filter(chosen.tasks.__contains__, COMMANDS[command]):
+                    asked = ask(command, task, n, p)
+                    costs = [timed(command, task, *asked, Path(folder), jobs) for jobs in chosen.jobs]
+                    print(f"  {command:10} {task:11} {' | '.join(costs)}", flush=True)
 
 
 if __name__ == "__main__":
