@@ -105,7 +105,7 @@ def _follow(
 ) -> tuple[np.ndarray, np.ndarray]:
     m, n = columns.shape
     capacity = min(m, n) + 1
-    factor = np.zeros((capacity, capacity))
+    factor = np.empty((capacity, capacity))  # the upper half is never touched, so it takes no memory
     active = np.zeros(capacity, np.int64)
     signs, half, direction = np.zeros(capacity), np.zeros(capacity), np.zeros(capacity)
     barred = np.zeros(m, np.int64)  # 1 for active, 2 for dependent on the active ones
