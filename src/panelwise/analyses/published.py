@@ -21,7 +21,7 @@ from panelwise.preprocessing import Preparation
 from panelwise.selection.papers_vote import by_votes
 
 _FOREST_LIMIT = 2_000_000  # values
-_LONG_PATH = 500  # features that a LASSO can hold, from which each rerun of the protocol takes a minute or more
+_LONG_PATH = 500  # features that a LASSO can hold, above which reruns of the protocol grow slow
 
 
 def papers_preparation(data: Dataset, asked: PublishedOptions) -> Preparation:

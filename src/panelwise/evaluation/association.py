@@ -67,16 +67,16 @@ def feature_p_values(cohort: Cohort, preprocessor: Preprocessor) -> np.ndarray:
     within = compared_within_patients(cohort) and len(np.unique(cohort.groups[varies])) > 1
     rows = np.flatnonzero(varies) if within else comparable_samples(cohort)
     patient = np.unique(cohort.groups[rows], return_inverse=True)[1]
-    responses, covariates = cohort.task.responses(cohort.y[rows]), cohort.covariates[rows]
+    responses, adjustments = cohort.task.responses(cohort.y[rows]), _adjustments(cohort.covariates[rows])
     p_values, rng = np.full(cohort.X.shape[1], np.nan), generator(cohort.seed, Stream.TIES)
     tested = np.flatnonzero(preprocessor.spreads > 0)
     for part in in_blocks(tested, len(rows)):
         scores = normal_scores(preprocessor.on_model_scale(cohort.X, part, rows), rng).T
         if within:
-            p_values[part] = _within_patients(scores, responses, _adjustments(covariates), patient)
+            p_values[part] = _within_patients(scores, responses, adjustments, patient)
         else:
             p_values[part] = _between_patients(
-                *(patient_means(each, patient) for each in (scores, responses, _adjustments(covariates)))
+                *(patient_means(each, patient) for each in (scores, responses, adjustments))
             )
     return p_values
 

@@ -1,6 +1,7 @@
 """Copies of this process that take tasks beside it. They are ready at once, and share its memory."""
 
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -58,10 +59,12 @@ class Forks:
     def _share(self, tasks: Sequence[Task], first: Callable[[], None]) -> Iterator[Any]:
         os.write(self._filler, b"".join(place.to_bytes(_TICKET) for place in range(len(tasks))))
         left, busy = set(range(len(tasks))), []
-        for connection in self._connections:
-            with suppress(Exception):  # the fork has ended, or a user's object cannot be sent
-                connection.send(wrap_non_picklable_objects(tasks, keep_wrapper=False))
-                busy.append(connection)
+        with suppress(Exception):  # if a user's object cannot be pickled, this process works alone
+            pickled = pickle.dumps(wrap_non_picklable_objects(tasks, keep_wrapper=False))
+            for connection in self._connections:
+                with suppress(OSError):  # the fork has ended
+                    connection.send_bytes(pickled)
+                    busy.append(connection)
 
         def arrived(timeout: float | None) -> Iterator[Any]:
             while busy and (ready := wait(busy, timeout)):

@@ -47,7 +47,7 @@ def _run(work: Work, index: int, unit: Any, cohort: Cohort) -> tuple[int, Arrays
 
 
 def job_count(asked: int | None, n_values: int = 0) -> int:
-    """The default keeps memory within four times the matrix plus 600 MB."""
+    """The default aims at a peak memory of four times the matrix plus 600 MB."""
     if asked is None:
         return min(cpu_count(), _DEFAULT_JOBS if n_values < _HUGE else _JOBS_IF_HUGE)
     return cpu_count() if asked == -1 else asked
