@@ -1,11 +1,12 @@
 """Samples by features, with what is known about each."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
+from panelwise.dataset.measurements import Measurements
 from panelwise.errors import InputError, listing, suggestion
 
 Scale = Literal["linear", "log", "counts"]
@@ -24,7 +25,8 @@ class Dataset:
     features : DataFrame
         Indexed by unique text ids. May have the text columns ``gene``, ``name`` and ``uniprot``, and,
         when several tables were joined, ``layer`` and that layer's ``scale``. A true ``control`` marks a control
-        probe that stays in the table but is no predictor.
+        probe that stays in the table but is no predictor, and a true ``ct`` a qPCR target, whose Ct falls as its
+        amount rises.
     format : str
         The format that was read.
     scale : {"linear", "log", "counts"} or None
@@ -35,6 +37,11 @@ class Dataset:
         What was dropped or changed, and why.
     sources : tuple of dict
         ``file`` and ``sha256`` of each input.
+    censored : ndarray of the shape of `values`, or None
+        -1 for a value below a limit, such as ``<LOD``, 1 for one above it, and otherwise 0. In `values` such a cell
+        holds its limit, or NaN if the file states none.
+    gap_codes : tuple of float
+        The numbers that were read as missing, such as -999.
     """
 
     values: np.ndarray
@@ -45,6 +52,8 @@ class Dataset:
     subject: str | None = None
     notes: tuple[str, ...] = ()
     sources: tuple[dict[str, str], ...] = ()
+    censored: np.ndarray | None = None
+    gap_codes: tuple[float, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Dataset: {self.n_samples:,} samples × {self.n_features:,} features ({self.format})>"
@@ -57,6 +66,14 @@ class Dataset:
     def n_features(self) -> int:
         return self.values.shape[1]
 
+    @property
+    def measurements(self) -> Measurements:
+        return Measurements(self.values, self.censored)
+
+    def holding(self, measurements: Measurements, **changes: Any) -> Self:
+        """The same table with other values, and any other changes."""
+        return replace(self, values=measurements.values, censored=measurements.censored, **changes)
+
     def to_frame(self) -> pd.DataFrame:
         """The values, labelled by sample and feature."""
         return pd.DataFrame(self.values, index=self.samples.index, columns=self.features.index)
@@ -66,11 +83,11 @@ class Dataset:
 
     def take_samples(self, rows: np.ndarray) -> Self:
         """Keep samples by position or mask."""
-        return replace(self, values=self.values[rows], samples=self.samples.iloc[rows])
+        return self.holding(self.measurements[rows], samples=self.samples.iloc[rows])
 
     def take_features(self, columns: np.ndarray) -> Self:
         """Keep features by position or mask."""
-        return replace(self, values=self.values[:, columns], features=self.features.iloc[columns])
+        return self.holding(self.measurements[:, columns], features=self.features.iloc[columns])
 
     def genes(self) -> list[list[str]]:
         """The gene symbols of each feature; one that measures a complex has several."""

@@ -51,7 +51,11 @@ class ReadOptions(Options):
     """The decimal mark of numbers written as text."""
     missing: tuple[str, ...] = ()
     """Another word or number that means missing among the values, such as 0 or -999. Repeatable."""
+    zeros: Literal["auto", "missing", "values"] = "auto"
+    """What a zero means. 'auto' takes it for missing among large intensities, or far below logged values."""
+    gene_names: Path | None = None
+    """A table that gives the gene of each feature id, such as UniProt or Ensembl accessions."""
     quantity: str | None = None
     """Which values to read where a file has several: 'iBAQ' in MaxQuant, an Olink column, an AnnData layer."""
-    scale: Literal["auto", "linear", "log", "counts"] = "auto"
-    """The scale that the values are on, where the format does not say."""
+    scale: Literal["auto", "linear", "log", "counts", "ct"] = "auto"
+    """The scale that the values are on, where the format does not say. 'ct' is qPCR's cycles."""

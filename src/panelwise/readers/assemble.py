@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from panelwise.dataset import Dataset, Scale, as_levels
+from panelwise.dataset import Dataset, Measurements, Scale, as_levels
 from panelwise.errors import InputError, listing
 from panelwise.options.reading import ReadOptions
 from panelwise.readers import names
@@ -32,7 +32,7 @@ def sample_frame(ids: Texts, columns: Iterable[tuple[str, object]] = (), id_name
 
 
 def assemble(
-    values: np.ndarray,
+    measured: Measurements,
     samples: pd.DataFrame,
     feature_ids: Texts,
     details: Mapping[str, Texts] | None = None,
@@ -55,7 +55,8 @@ def assemble(
         index = pd.Index(names.told_apart(ids), dtype=object, name="feature")
     if dates := list(filter(_DATE.fullmatch, ids)):
         notes.append(f"Kept, though they look like gene names that Excel turned into dates: {listing(dates)}.")
-    return Dataset(values, samples, features.set_axis(index), format=format, scale=scale, notes=tuple(notes))
+    features = features.set_axis(index)
+    return Dataset(measured.values, samples, features, format, scale, notes=tuple(notes), censored=measured.censored)
 
 
 def without_control_samples(data: Dataset, kinds: Texts, options: ReadOptions) -> Dataset:

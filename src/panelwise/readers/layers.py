@@ -3,16 +3,16 @@
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from panelwise.dataset import Dataset
+from panelwise.dataset import Dataset, Measurements
 from panelwise.errors import InputError, listing
 from panelwise.readers import names
+from panelwise.readers.grids.table import as_slice
 from panelwise.readers.ids import match_ids, refuse_repeats
 
 
@@ -62,25 +62,24 @@ def join_layers(layers: dict[str, Dataset]) -> Dataset:
         raise InputError(f"No sample id is in every layer: {examples}. Name the id column with --id-column.")
     notes = [f"{name}: {note}" for name, layer in layers.items() for note in layer.notes]
     notes.append(f"{shared.sum():,} samples matched in all {len(layers)} layers.")
-    values = np.empty((shared.sum(), sum(layer.n_features for layer in layers.values())), order="F")
-    samples, start = first.samples.loc[shared, []], 0
+    samples, parts = first.samples.loc[shared, []], []
     for name, layer in layers.items():
         rows = places[name][shared]
-        values[:, start : start + layer.n_features] = layer.values[rows]
-        start += layer.n_features
+        parts.append(layer.measurements[as_slice(rows)])
         samples = _with_annotations(samples, layer.samples.iloc[rows].set_axis(samples.index), name)
         if len(lone := layer.samples.index.delete(rows)):
             notes.append(f"Left out {len(lone):,} samples of {name} that another layer lacks: {listing(lone, 3)}.")
     scales = {layer.scale for layer in layers.values()}
-    return replace(
-        first,
-        values=values,
+    return first.holding(
+        Measurements.side_by_side(parts),
         samples=samples,
         features=_features(layers),
         format="+".join(dict.fromkeys(layer.format for layer in layers.values())),
         scale=first.scale if len(scales) == 1 else None,
         subject=next((layer.subject for layer in layers.values() if layer.subject), None),
         notes=tuple(notes),
+        # A zero may be a gap in one layer and a count in another.
+        gap_codes=tuple(sorted({code for layer in layers.values() for code in layer.gap_codes if code})),
         sources=tuple(source for layer in layers.values() for source in layer.sources),
     )
 

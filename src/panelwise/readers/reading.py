@@ -19,6 +19,7 @@ from panelwise.readers.layers import join_layers, named_layers
 from panelwise.readers.request import Hints
 from panelwise.readers.shaping import shape
 from panelwise.readers.sources import read_data, read_sample_tables
+from panelwise.readers.undetected import with_undetected_values
 
 _QC = re.compile(
     r"(?:pool(?:ed)?[\W_]?)?(?:qc|quality control)(?:[\W_]?(?:pool(?:ed)?|sample))?[\W_]?\d*", re.IGNORECASE
@@ -66,14 +67,7 @@ def _as_stated(data: Dataset, options: ReadOptions) -> Dataset:
             ids = pd.Index(map(spell, table.iloc[:, place]), dtype=object, name=table.columns[place])
             others = table if ids.name == data.subject else table.drop(columns=ids.name)
             data = replace(data, samples=others.set_axis(ids))
-    if options.scale != "auto":
-        data = replace(data, scale=options.scale)
-    if options.missing:
-        codes = pd.to_numeric(pd.Series(options.missing, dtype=object), errors="coerce").dropna()
-        if (is_code := np.isin(data.values, codes)).any():
-            note = f"Read as missing, as asked: {is_code.sum():,} values of {', '.join(map(spell, codes))}."
-            data = replace(data, values=np.where(is_code, np.nan, data.values)).noting(note)
-    return data
+    return with_undetected_values(data, options)
 
 
 def _control_kinds(data: Dataset) -> np.ndarray:

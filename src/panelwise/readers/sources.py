@@ -25,14 +25,13 @@ from panelwise.readers.formats import (
     maxquant,
     mwtab,
     olink,
-    parquet,
     plain,
     unsupported,
 )
 from panelwise.readers.grids import workbook
 from panelwise.readers.grids.frame import FrameGrid
 from panelwise.readers.grids.grid import Grid
-from panelwise.readers.grids.text import TextGrid, decode
+from panelwise.readers.opening import open_grids
 from panelwise.readers.request import Hints, Request
 from panelwise.readers.sample_tables import SampleTable, join_if_matching
 
@@ -56,7 +55,7 @@ def read_data(source: Any, options: ReadOptions, hints: Hints) -> Dataset:
         if file.content.startswith(h5ad.SIGNATURE):
             data = h5ad.read_file(file.content, options.quantity)
         else:
-            data = _read_grid_file(_grids(file, options.sheet, options), hints, path)
+            data = _read_grid_file(open_grids(file, options.sheet, options), hints, path)
     data = replace(data, sources=({"file": str(source), "sha256": file.sha256}, *data.sources))
     return _with_study_tables(data, path, options) if data.format == "cbioportal" else data
 
@@ -72,7 +71,7 @@ def read_sample_tables(source: Any, options: ReadOptions) -> tuple[list[SampleTa
     path = Path(source).expanduser()
     with files.naming(source):
         file = files.load(path, options.samples_sheet, "--samples-sheet")
-        grids = _grids(file, options.samples_sheet, options)
+        grids = open_grids(file, options.samples_sheet, options)
         tables = []
         for grid in grids if len(grids) > 1 else ():
             # A cover page is no table, and no reason to refuse the other sheets.
@@ -80,15 +79,6 @@ def read_sample_tables(source: Any, options: ReadOptions) -> tuple[list[SampleTa
                 tables.append(_sample_table(f"{path.name} (sheet {grid.name})", grid))
         tables = tables or [_sample_table(path.name, grids[0])]
     return tables, [{"file": str(source), "sha256": file.sha256}]
-
-
-def _grids(file: files.File, sheet: str | None, options: ReadOptions) -> list[Grid]:
-    if file.content.startswith(workbook.SIGNATURES):
-        return list(workbook.read_sheets(file.content, None if file.was_named else sheet, options))
-    if file.content.startswith(parquet.SIGNATURE):
-        return [parquet.read_grid(file.content, options)]
-    unsupported.refuse_by_content(file.content)
-    return [TextGrid(decode(file.take_content()), options)]
 
 
 def _read_grid_file(grids: list[Grid], hints: Hints, path: Path) -> Dataset:
@@ -114,7 +104,7 @@ def _read_mwtab(request: Request) -> Dataset:
         with files.naming(path.name):
             file = files.load(path)
             sources.append({"file": str(path), "sha256": file.sha256})
-            return _grids(file, None, request.options)[0]
+            return open_grids(file, None, request.options)[0]
 
     data = mwtab.read(request, open_beside)
     return replace(data, sources=tuple(sources))

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from panelwise.dataset import Dataset, spell
+from panelwise.dataset import Dataset, Measurements, spell
 from panelwise.errors import InputError
 from panelwise.options.reading import ReadOptions
 from panelwise.readers.assemble import (
@@ -65,7 +65,7 @@ def read(request: Request) -> Dataset:
         raise InputError("This ADAT lacks the SampleId column or the SeqId row.")
     table = grid.table([""] * (n_fields + 1) + by_aptamer["SeqId"], first_sample, verbatim=range(n_fields + 1))
     values, notes = table.measurements(range(n_fields + 1, len(table.header)), by_sample[_id_field(by_sample)])
-    if np.isnan(values[:, -1]).any() and table.notes:
+    if np.isnan(values.values[:, -1]).any() and table.notes:
         raise InputError("Some rows of this ADAT end early. The file seems damaged.")
     return _assemble(values, by_sample, by_aptamer, table.decimal, notes, request.options)
 
@@ -75,7 +75,7 @@ def _id_field(by_sample: Fields) -> str:
 
 
 def _assemble(
-    values: np.ndarray, by_sample: Fields, by_aptamer: Fields, decimal: str, notes: list[str], options: ReadOptions
+    values: Measurements, by_sample: Fields, by_aptamer: Fields, decimal: str, notes: list[str], options: ReadOptions
 ) -> Dataset:
     id_field = _id_field(by_sample)
     ids = by_sample.pop(id_field)

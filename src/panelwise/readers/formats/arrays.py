@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from panelwise.dataset import Dataset
+from panelwise.dataset import Dataset, Measurements
 from panelwise.errors import InputError
 from panelwise.readers import limits, names
 from panelwise.readers.assemble import assemble, sample_frame
 
 
-def dense_floats(matrix: Any) -> tuple[np.ndarray, list[str]]:
+def dense_floats(matrix: Any) -> tuple[Measurements, list[str]]:
     """The matrix as finite floats and NaN, without a copy if it is that already."""
     if len(getattr(matrix, "shape", ())) == 2:
         limits.check_shape(*matrix.shape)
@@ -27,13 +27,15 @@ def dense_floats(matrix: Any) -> tuple[np.ndarray, list[str]]:
         raise InputError(
             f"The array must have samples in rows and features in columns, but its shape is {values.shape}."
         )
-    if n_infinite := np.isinf(values).sum():
-        return np.where(np.isinf(values), np.nan, values), [f"Read as missing: {n_infinite:,} infinite values."]
-    return values, []
+    measured = Measurements.of(values)
+    if measured.censored is None:
+        return measured, []
+    return measured, [f"Read as beyond a limit of the assay: {np.count_nonzero(measured.censored):,} infinite values."]
 
 
 def read(matrix: Any, *, transpose: bool) -> Dataset:
-    values, notes = dense_floats(matrix)
-    values = values.T if transpose else values
-    samples = sample_frame(names.numbered("row", len(values)))
-    return assemble(values, samples, names.numbered("x", values.shape[1]), format="array", notes=notes)
+    measured, notes = dense_floats(matrix)
+    measured = measured.T if transpose else measured
+    n_samples, n_features = measured.values.shape
+    samples = sample_frame(names.numbered("row", n_samples))
+    return assemble(measured, samples, names.numbered("x", n_features), format="array", notes=notes)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from panelwise.dataset import Dataset
+from panelwise.dataset import Dataset, Measurements
 from panelwise.errors import InputError
 from panelwise.readers import limits
 from panelwise.readers.assemble import (
@@ -87,9 +87,8 @@ def _read_long(request: Request) -> tuple[Dataset, Texts]:
     first_of_sample, first_of_assay = (np.unique(codes, return_index=True)[1] for codes in (sample_of, assay_of))
     limits.check_shape(len(first_of_sample), len(first_of_assay))
     measured, notes = table.measurements([quantity], text["sampleid"])
-    values = np.full((len(first_of_sample), len(first_of_assay)), np.nan, order="F")
-    values[sample_of, assay_of] = measured[:, 0]
-    if n_absent := values.size - len(table):
+    values = measured.placed(sample_of, assay_of, (len(first_of_sample), len(first_of_assay)))
+    if n_absent := values.values.size - len(table):
         notes.append(f"Read as missing: {n_absent:,} pairs of sample and assay that have no row.")
 
     annotations: list[tuple[str, object]] = []
@@ -154,7 +153,7 @@ def _across_panels(table: Table, key: str) -> list[tuple[str, ...]]:
 
 
 def _assemble(
-    values: np.ndarray, samples: pd.DataFrame, ids: Texts, assays: dict[str, np.ndarray], notes: list[str]
+    values: Measurements, samples: pd.DataFrame, ids: Texts, assays: dict[str, np.ndarray], notes: list[str]
 ) -> Dataset:
     fields = {"gene": ("geneid", "assay"), "name": ("assay",), "uniprot": ("uniprot", "uniprotid")}
     details = {detail: assays[key] for detail, keys in fields.items() for key in reversed(keys) if key in assays}

@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 
 from panelwise.dataset import MISSING_WORDS, spell
+from panelwise.dataset.measurements import side_of_limit
 from panelwise.errors import InputError
 
 PLAIN_GAPS = ("", "NA", "NaN", "nan")
 # These mean missing among measurements, though they could be levels of a label.
-_NO_MEASUREMENT = re.compile(
-    r"[<>≤≥].*|[-+]?inf(inity)?|-|none|n[./]?[dqf]\.?|[bl]?lo[dq]|b[dq]l|blq|ulo[qd]|no data|not detected"
-    r"|undetermined|below (lod|loq|detection.*)|#[\w/]+[!?]|#nv"
-)
+_NO_MEASUREMENT = re.compile(r"-|none|n[./]?f\.?|no data|#[\w/]+[!?]|#nv")
+_STATED_LIMIT = re.compile(r"[<>≤≥]=?\s*([-+−]?[\d.,]+(?:[eE][-+]?\d+)?)")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([, '’]\d{3})+(\.\d*)?")
 _EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -24,7 +23,7 @@ _WRITTEN = re.compile(r"[-+]?(?=.*\d)(\d*|[1-9]\d{0,2}([, '’]\d{3})+)(\.\d*)?(
 
 def means_missing(word: str) -> bool:
     word = word.casefold()
-    return word in MISSING_WORDS or bool(_NO_MEASUREMENT.fullmatch(word))
+    return word in MISSING_WORDS or bool(_NO_MEASUREMENT.fullmatch(word) or side_of_limit(word))
 
 
 def looks_numeric(cell: str) -> bool:
@@ -71,6 +70,13 @@ def parse_numbers(cells: np.ndarray, decimal: str) -> tuple[np.ndarray, np.ndarr
     numbers[unread] = second_try[codes]
     is_word = (np.isnan(second_try) & ~np.isin(words, PLAIN_GAPS))[codes]
     return numbers, unread[is_word], words[codes[is_word]]
+
+
+def read_limits(words: Iterable[str], decimal: str) -> tuple[np.ndarray, np.ndarray]:
+    """For words such as <0.5, >1000 and <LOD: the limit, or NaN if none is stated; and the side, or 0 for no limit."""
+    words = list(words)
+    stated = [found[1] if (found := _STATED_LIMIT.match(word)) else "" for word in words]
+    return parse_numbers(np.array(stated, object), decimal)[0], np.array(list(map(side_of_limit, words)), np.int8)
 
 
 def _to_floats(cells: np.ndarray) -> np.ndarray:

@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from panelwise.dataset import MISSING_WORDS, spell
+from panelwise.dataset import MISSING_WORDS, Measurements, spell
 from panelwise.errors import InputError, listing, suggestion
-from panelwise.readers.grids.numbers import means_missing, parse_numbers
+from panelwise.readers.grids.numbers import means_missing, parse_numbers, read_limits
 
 Positions = Sequence[int] | np.ndarray
 
@@ -121,7 +121,7 @@ class Table:
         words = part.words.rename(columns={"row": "column", "column": "row"})
         return replace(part, header=header, numbers=part.numbers.T, words=words)
 
-    def measurements(self, columns: Positions, row_names: Sequence[str] | np.ndarray) -> tuple[np.ndarray, list[str]]:
+    def measurements(self, columns: Positions, row_names: Sequence[str] | np.ndarray) -> tuple[Measurements, list[str]]:
         """The values of these columns, and notes. Text that is neither a number nor a gap is refused."""
         part = self.take_numbers(columns)
         if len(unread := part.unread_words()):
@@ -132,11 +132,20 @@ class Table:
                 "or use --missing if it means missing, --decimal for the decimal mark, or --annotations if this is "
                 "no measurement."
             )
-        notes = list(self.notes)
-        if len(part.words):
-            spellings = part.words["text"].value_counts().index
-            notes.append(f"Read as missing: {len(part.words):,} cells that say {listing(spellings, 8)}.")
-        return part.numbers, notes
+        codes, words = pd.factorize(part.words["text"])
+        limits, sides = read_limits(words, self.decimal)
+        sides[[word.casefold() in self.missing_words for word in words]] = 0
+        notes, is_limit = list(self.notes), sides[codes] != 0
+        for meaning, own in (("missing", ~is_limit), ("beyond a limit of the assay", is_limit)):
+            if own.any():
+                spellings = part.words["text"][own].value_counts().index
+                notes.append(f"Read as {meaning}: {own.sum():,} cells that say {listing(spellings, 8)}.")
+        if not is_limit.any():
+            return Measurements(part.numbers), notes
+        cells = tuple(part.words[axis].to_numpy()[is_limit] for axis in ("row", "column"))
+        values, censored = part.numbers.copy(order="K"), np.zeros(part.numbers.shape, np.int8)
+        values[cells], censored[cells] = limits[codes[is_limit]], sides[codes[is_limit]]
+        return Measurements(values, censored), notes
 
     def _is_missing(self, word: str) -> bool:
         return means_missing(word) or word.casefold() in self.missing_words

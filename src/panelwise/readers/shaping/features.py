@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from panelwise.dataset import Dataset, as_numbers
+from panelwise.dataset import MISSING_WORDS, Dataset, Measurements, spell
+from panelwise.dataset.measurements import BELOW
 from panelwise.errors import InputError, listing, suggestion
 from panelwise.readers import names
+from panelwise.readers.grids.numbers import parse_numbers, read_limits
 from panelwise.readers.two_levels import as_indicator
 
 ANNOTATION_LAYER = "annotations"
@@ -59,9 +61,22 @@ def as_annotations(data: Dataset, patterns: tuple[str, ...]) -> Dataset:
     return kept.noting(f"Taken as annotations, as asked: {listing(columns)}.")
 
 
+def _as_measurements(column: pd.Series) -> Measurements | None:
+    """A sample column of numbers and limits such as <0.5; None if it holds other text."""
+    cells = np.array([spell(cell) for cell in column], dtype=object)
+    numbers, places, words = parse_numbers(cells, ".")
+    censored = np.zeros(len(cells), np.int8)
+    numbers[places], censored[places] = read_limits(words, ".")
+    if not np.isfinite(numbers).any() or any(
+        word.casefold() not in MISSING_WORDS for word in words[censored[places] == 0]
+    ):
+        return None
+    return Measurements(numbers[:, None], np.maximum(censored, BELOW)[:, None] if censored.any() else None)
+
+
 def from_annotations(data: Dataset, patterns: Iterable[str]) -> Dataset:
     """Move sample columns to the features. A pattern with wildcards passes over those that cannot be one."""
-    columns: dict[str, np.ndarray] = {}
+    columns: dict[str, Measurements] = {}
     described = []
     for pattern in patterns:
         wanted = names.wildcards([pattern])
@@ -69,11 +84,11 @@ def from_annotations(data: Dataset, patterns: Iterable[str]) -> Dataset:
         if not fitting and not names.matching(wanted, data.features.index):
             raise InputError(f"--features {pattern!r} fits no column.{suggestion(pattern, data.samples.columns)}")
         for name in fitting:
-            if (numbers := as_numbers(data.samples[name])) is not None:
-                columns[name] = numbers.to_numpy()
+            if numbers := _as_measurements(data.samples[name]):
+                columns[name] = numbers
                 described.append(name)
             elif indicator := as_indicator(data.samples[name]):
-                columns[name] = indicator[0]
+                columns[name] = Measurements(indicator[0][:, None])
                 described.append(f"{name} ({indicator[1]})")
             elif len(fitting) == 1:
                 raise InputError(f"{name!r} cannot be a feature: it is neither numbers nor two levels. See --merge.")
@@ -86,9 +101,8 @@ def from_annotations(data: Dataset, patterns: Iterable[str]) -> Dataset:
         added = added.assign(layer=ANNOTATION_LAYER, scale=None)
     ids = pd.Index(names.told_apart([*features.index, *columns]), dtype=object, name="feature")
     added = added.assign(**{key: "" for key in features if key not in added})
-    return replace(
-        data,
-        values=np.column_stack([data.values, *columns.values()]),
+    return data.holding(
+        Measurements.side_by_side([data.measurements, *columns.values()]),
         samples=data.samples.drop(columns=list(columns)),
         features=pd.concat([features, added]).set_axis(ids),
         scale=None,

@@ -1,11 +1,9 @@
 """--average-replicates and --change: one row from several samples."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
-from panelwise.dataset import Dataset, as_levels
+from panelwise.dataset import Dataset, Measurements, as_levels
 from panelwise.errors import InputError, listing
 from panelwise.readers.shaping.where import is_level, split_condition, split_levels
 
@@ -17,7 +15,7 @@ def average(data: Dataset, name: str) -> Dataset:
     codes, ids = pd.factorize(np.where(pd.isna(levels), data.samples.index, levels))
     if len(ids) == data.n_samples:
         raise InputError(f"No two samples share a value of {column.name!r}, so there are no replicates to average.")
-    values = pd.DataFrame(data.values).groupby(codes).mean().to_numpy()
+    averaged = _averaged(data.measurements, codes)
     annotations = data.samples.drop(columns=column.name, errors="ignore").reset_index(drop=True)
     samples, differing = pd.DataFrame(index=range(len(ids))), []
     for label, cells in annotations.items():
@@ -30,7 +28,17 @@ def average(data: Dataset, name: str) -> Dataset:
         notes.append(f"Set to missing where replicates disagree: {listing(differing, 8)}.")
     samples = samples.dropna(axis=1, how="all").set_axis(pd.Index(ids, dtype=object, name=column.name))
     subject = data.subject if data.subject in samples.columns else None
-    return replace(data, values=values, samples=samples, subject=subject).noting(*notes)
+    return data.holding(averaged, samples=samples, subject=subject).noting(*notes)
+
+
+def _averaged(measured: Measurements, codes: np.ndarray) -> Measurements:
+    """The mean is beyond a limit only if no replicate was measured."""
+    values = pd.DataFrame(measured.values).groupby(codes).mean().to_numpy()
+    if measured.censored is None:
+        return Measurements(values)
+    was_measured = pd.DataFrame(~np.isnan(measured.values) & (measured.censored == 0)).groupby(codes).any().to_numpy()
+    sides = np.sign(pd.DataFrame(measured.censored).groupby(codes).sum().to_numpy())
+    return Measurements(values, (sides * ~was_measured).astype(np.int8))
 
 
 def change(data: Dataset, rule: str, pair_by: str | None) -> Dataset:
@@ -48,7 +56,8 @@ def change(data: Dataset, rule: str, pair_by: str | None) -> Dataset:
         raise InputError(f"No {patients.name!r} has both a {moments[0]!r} and a {moments[1]!r} sample.")
     earlier, later = (data.take_samples(rows[paired].to_numpy()) for rows in (before, after))
     is_raw = np.isin(_scales(data), ["linear", "counts"])
-    values = _logged(later) - _logged(earlier)
+    with np.errstate(invalid="ignore"):  # undetected at both visits, so the change is unknown
+        changes = Measurements.of(_logged(later) - _logged(earlier))
     how = "log2 ratios" if is_raw.all() else "differences" if not is_raw.any() else "log2 ratios and differences"
     notes = [
         f"The features are the changes from {moments[0]!r} to {moments[1]!r} in {len(paired):,} patients, as {how}."
@@ -61,7 +70,7 @@ def change(data: Dataset, rule: str, pair_by: str | None) -> Dataset:
     samples = samples.drop(columns=patients.name, errors="ignore").set_axis(paired.rename(patients.name))
     features = data.features.assign(scale="log") if "scale" in data.features else data.features
     subject = data.subject if data.subject in samples.columns else None
-    return replace(data, values=values, samples=samples, features=features, scale="log", subject=subject).noting(*notes)
+    return data.holding(changes, samples=samples, features=features, scale="log", subject=subject).noting(*notes)
 
 
 def _row_of_each(patients: pd.Series, is_moment: np.ndarray, moment: str) -> pd.Series:
@@ -81,14 +90,15 @@ def _scales(data: Dataset) -> np.ndarray:
 
 
 def _logged(data: Dataset) -> np.ndarray:
-    values, scales = data.values.copy(), _scales(data)
+    values, scales = data.measurements.with_infinities().copy(), _scales(data)
     layers = data.features["layer"].to_numpy() if "layer" in data.features else np.zeros(data.n_features)
     for layer in set(layers[scales == "counts"]):
         # Per million, since depth differs between the two samples and cannot be corrected afterwards.
         counts = values[:, layers == layer]
         values[:, layers == layer] = 1e6 * counts / np.maximum(np.nansum(counts, axis=1, keepdims=True), 1) + 1
     is_raw = np.isin(scales, ["linear", "counts"])
-    values[:, is_raw] = np.log2(np.where(values[:, is_raw] > 0, values[:, is_raw], np.nan))
+    with np.errstate(divide="ignore"):  # an amount of zero was not detected
+        values[:, is_raw] = np.log2(np.maximum(values[:, is_raw], 0))
     return values
 
 

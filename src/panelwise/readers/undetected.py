@@ -1,0 +1,91 @@
+"""Numbers that stand for no measurement, and the side on which an undetected value lies."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from panelwise.dataset import Dataset, spell
+from panelwise.dataset.measurements import ABOVE, BELOW, NO_AMPLIFICATION
+from panelwise.options.reading import ReadOptions
+
+_MOST_CYCLES = 50
+_SENTINEL = re.compile(r"-(1|9+|6{3,}|7{3,}|8{3,})|9{3,}")
+_LARGE_INTENSITY = 50
+_FAR = 4.0  # standard deviations of a feature's other values
+_PROBE = 1000  # features that stand for the table
+
+
+def with_undetected_values(data: Dataset, options: ReadOptions) -> Dataset:
+    """Apply the stated scale and codes for missing, and find those that the values themselves give away."""
+    data = _with_scale(data, options.scale)
+    asked = pd.to_numeric(pd.Series(options.missing, dtype=object), errors="coerce").dropna().tolist()
+    data = _without_codes(data, asked + [0.0] * (options.zeros == "missing"), "as asked")
+    for code in _heaps_apart(data, with_zero=options.zeros == "auto"):
+        remedy = "; --zeros values keeps them" if code == 0 else ""
+        data = _without_codes(data, [code], f"since they lie far from all other values{remedy}")
+    return data
+
+
+def as_ct(data: Dataset) -> Dataset:
+    """Mark the values as qPCR cycles: logs in which more cycles mean less, and an undetected target is high."""
+    censored = data.censored
+    if censored is not None:
+        censored = np.where((censored != 0) & np.isnan(data.values), np.int8(ABOVE), censored)
+    return replace(data, scale="log", censored=censored, features=data.features.assign(ct=True))
+
+
+def _with_scale(data: Dataset, scale: str) -> Dataset:
+    if scale == "ct":
+        return as_ct(data)
+    if data.censored is not None and (data.censored == NO_AMPLIFICATION).any():
+        if scale == "auto" and not (data.values > _MOST_CYCLES).any():
+            return as_ct(data).noting("Read as Ct values, where more cycles mean less; --scale names another scale.")
+        data = replace(data, censored=np.maximum(data.censored, BELOW))
+    return data if scale == "auto" else replace(data, scale=scale)  # type: ignore[arg-type]
+
+
+def _without_codes(data: Dataset, codes: list[float], reason: str) -> Dataset:
+    if not codes:
+        return data
+    data = replace(data, gap_codes=tuple(sorted({*data.gap_codes, *map(float, codes)})))
+    if not (is_code := np.isin(data.values, codes)).any():
+        return data
+    note = f"Read as missing: {is_code.sum():,} values of {', '.join(map(spell, codes))}, {reason}."
+    return replace(data, values=np.where(is_code, np.nan, data.values)).noting(note)
+
+
+def _heaps_apart(data: Dataset, with_zero: bool) -> list[float]:
+    """Of zero and a round lowest or highest value such as -999, those that are no part of the measurements."""
+    if not data.values.size:
+        return []
+    probe = data.values[:, :: -(-data.n_features // _PROBE)]
+    ends = np.fmin.reduce(probe, axis=None), np.fmax.reduce(probe, axis=None)
+    codes = [float(end) for end in ends if _SENTINEL.fullmatch(spell(float(end))) and _is_far(probe, end)]
+    if with_zero and data.scale != "counts" and (probe == 0).any():
+        probe = np.where(np.isin(probe, codes), np.nan, probe)
+        if _are_large_intensities(probe) or (data.scale != "linear" and _is_far(probe, 0.0)):
+            codes.append(0.0)
+    return codes
+
+
+def _are_large_intensities(probe: np.ndarray) -> bool:
+    """Counts and concentrations reach down to their zeros. An instrument's intensities stop far above."""
+    others = probe[(probe != 0) & ~np.isnan(probe)]
+    has_gaps = (probe == 0).any(axis=0) & (probe > 1).any(axis=0)
+    return bool(has_gaps.any() and np.quantile(others, 0.02) >= _LARGE_INTENSITY)
+
+
+def _is_far(probe: np.ndarray, code: float) -> bool:
+    """Whether the code mostly occurs in measured features whose other values lie far from it."""
+    is_code = probe == code
+    columns = np.flatnonzero(is_code.any(axis=0))
+    others = pd.DataFrame(np.where(is_code[:, columns], np.nan, probe[:, columns]))
+    measured = (np.diff(np.sort(others.to_numpy(), axis=0), axis=0) > 0).sum(axis=0) >= 4
+    far = measured & ((others.mean() - code).abs() > _FAR * others.std()).to_numpy()
+    # A true zero or -1 among other small whole numbers is a count, a score or a copy number.
+    if abs(code) <= 9 and ((probe != code) & (abs(probe - code) <= 1) & (probe % 1 == 0)).sum() > is_code.sum() / 10:
+        return False
+    counts = is_code[:, columns].sum(axis=0)
+    return bool(counts[far].sum() > counts[measured].sum() / 2 and counts[far].sum() > counts.sum() / 4)
