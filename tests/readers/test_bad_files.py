@@ -31,7 +31,6 @@ TABLE = "sample,a,b,c\ns1,1,2,3\ns2,4,5,6\ns3,7,8,9\n"
         (b"PAR1" + bytes(50), "Parquet"),
         (bytes(range(256)), "not a table"),
         (b"%PDF-1.7\n", "PDF"),
-        (b"RDX3\nX\n", "R data"),
         (bytes(257) + b"ustar", "tar archive"),
         ("<!DOCTYPE html>\n<html>", "web page"),
         ('[{"a": 1}]', "JSON"),

@@ -1,7 +1,7 @@
 """The steps from any input to the Dataset that an analysis takes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -15,10 +15,11 @@ from panelwise.readers import names, sample_tables
 from panelwise.readers.assemble import without_control_samples
 from panelwise.readers.grids.table import find_column
 from panelwise.readers.ids import refuse_repeats
-from panelwise.readers.layers import join_layers, named_layers
+from panelwise.readers.layers import join_layers
 from panelwise.readers.request import Hints
 from panelwise.readers.shaping import shape
 from panelwise.readers.sources import read_data, read_sample_tables
+from panelwise.readers.study_folder import inputs_of
 from panelwise.readers.undetected import with_undetected_values
 
 _QC = re.compile(
@@ -29,28 +30,39 @@ _CONTROL = names.either(_QC, re.compile(r"(?:blank|buffer|calibrator)[\W_]?\d*")
 _SAMPLE_KIND = re.compile(r"(?:sample[\W_]?)?(?:type|class|group|label|factor)", re.IGNORECASE)
 
 
-def read(source: Any, options: ReadOptions | None = None, *, expected_features: Iterable[str] = ()) -> Dataset:
+def read(
+    source: Any,
+    options: ReadOptions | None = None,
+    *,
+    expected_features: Iterable[str] = (),
+    replayed: Collection[str] = (),
+) -> Dataset:
     """Read an omics table, join its sample tables, and shape it as the options say.
 
     Parameters
     ----------
     source : path, DataFrame, 2-D array, AnnData or Dataset, or a list or dict of those
-        Several are layers of the same patients, and are joined by sample id.
+        Several are layers of the same patients, and are joined by sample id. A folder with a
+        ``panelwise-study.json`` stands for the files that it lists.
     options : ReadOptions, optional
     expected_features : iterable of str
         Feature ids that the table should have, such as a saved panel's. They settle its orientation, and are
         features whatever their names.
+    replayed : collection of str
+        The options that come from a saved panel, not from the user. They are ignored where they do not apply.
     """
     options = options or ReadOptions()
-    loaded = [read_sample_tables(table, options) for table in options.samples]
+    inputs = inputs_of(source)
+    options = replace(options, gene_names=options.gene_names or inputs.gene_names)
+    # The options about sample tables are for the user's own.
+    loaded = [read_sample_tables(table, ReadOptions()) for table in inputs.samples]
+    loaded += [read_sample_tables(table, options) for table in options.samples]
     tables = [sheets for sheets, _ in loaded]
     hints = Hints(sample_tables.known_ids(tables), frozenset(expected_features))
-    layers = {
-        name: _as_stated(read_data(layer, options, hints), options)
-        for name, layer in (named_layers(source) or {"": source}).items()
-    }
+    layers = {name: _as_stated(read_data(layer, options, hints), options) for name, layer in inputs.layers.items()}
     data = join_layers(layers) if len(layers) > 1 else next(iter(layers.values()))
-    data = sample_tables.join_all(data, tables, options)
+    data = sample_tables.join_all(data, tables[: len(inputs.samples)], ReadOptions())
+    data = sample_tables.join_all(data, tables[len(inputs.samples) :], options)
     data = replace(data, sources=data.sources + tuple(file for _, files in loaded for file in files))
     if not isinstance(source, Dataset):
         data = without_control_samples(data, _control_kinds(data), options)

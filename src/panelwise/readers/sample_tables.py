@@ -219,6 +219,9 @@ def _attach(data: Dataset, table: SampleTable, places: np.ndarray, key: str | No
             continue
         if (old_name := own.get(name.casefold())) is not None:
             old = columns.pop(old_name)
+            # Two tables may each describe some of the samples, as the two platforms of a GEO series do.
+            kept = [spell(cell).replace(".", table.decimal) if isinstance(cell, float) else spell(cell) for cell in old]
+            new = pd.Series(typed(np.where(places >= 0, picked, kept).tolist(), table.decimal), old.index, name=name)
             before, after = (as_levels(column)[0].fillna("").str.casefold().to_numpy() for column in (old, new))
             if ((before != "") & (before != after)).any():
                 columns[f"{old_name} (data)"] = old

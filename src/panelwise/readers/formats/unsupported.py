@@ -10,7 +10,6 @@ from panelwise.readers.request import Request
 _BY_FIRST_BYTES = {
     rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd": "This kind of archive is not read. Unpack it first.",
     rb"(?s).{257}ustar": "This is a tar archive. Unpack it, and pass the data file inside.",
-    rb"RD[XA]\d\n|X\n\0\0\0": "This is an R data file. Save the table from R with write.csv.",
     rb"%PDF|\x89PNG|\xff\xd8\xff": "This is a PDF or an image, not a table.",
     rb"version https://git-lfs|/annex/objects": "This is a Git pointer to the data. Download the file itself.",
     rb"(?i)\s*<(!doctype|html|\?xml)": "This is a web page or XML, not a table. Download the file itself.",

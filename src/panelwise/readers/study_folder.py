@@ -1,0 +1,62 @@
+"""A folder whose panelwise-study.json says which of its files are the data and which describe it."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from panelwise.errors import InputError
+from panelwise.readers import files
+from panelwise.readers.layers import named_layers
+
+MANIFEST = "panelwise-study.json"
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The tables of data by the name of their layer, and the files that study folders bring with them."""
+
+    layers: dict[str, Any]
+    samples: tuple[Path, ...] = ()
+    gene_names: Path | None = None
+
+
+def inputs_of(source: Any) -> Inputs:
+    """The source as layers, with each study folder replaced by the files that it lists."""
+    layers: dict[str, Any] = {}
+    studies = []
+    for name, layer in (named_layers(source) or {"": source}).items():
+        if not _is_study_folder(layer):
+            layers[name] = layer
+            continue
+        study = _read_manifest(Path(layer).expanduser())
+        studies.append(study)
+        for own_name, path in study.layers.items():
+            layers[f"{name} {own_name}".strip() if len(study.layers) > 1 else name] = path
+    samples = tuple(path for study in studies for path in study.samples)
+    return Inputs(layers, samples, next((study.gene_names for study in studies if study.gene_names), None))
+
+
+def _is_study_folder(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike) and (Path(source).expanduser() / MANIFEST).is_file()
+
+
+def _read_manifest(folder: Path) -> Inputs:
+    with files.naming(folder / MANIFEST):
+        with files.parsing("a list of a study's files"):
+            manifest = json.loads((folder / MANIFEST).read_bytes())
+            gene_names = manifest.get("gene_names")
+        data = _paths(folder, manifest.get("data"), "data")
+        samples = _paths(folder, manifest.get("samples", []), "samples")
+        genes = _paths(folder, [gene_names], "gene_names")[0] if gene_names else None
+        return Inputs(named_layers(data) or {}, tuple(samples), genes)
+
+
+def _paths(folder: Path, listed: object, key: str) -> list[Path]:
+    if not isinstance(listed, list) or not all(isinstance(name, str) for name in listed):
+        raise InputError(f"{key!r} must name files of this folder.")
+    for name in listed:
+        if Path(name).is_absolute() or ".." in Path(name).parts:
+            raise InputError(f"{key!r} names {name!r}, which is outside this folder. Move the file into it.")
+    return [folder / name for name in listed]
