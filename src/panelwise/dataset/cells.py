@@ -1,5 +1,7 @@
 """What typed cells mean: missing, a number, or one of a few levels."""
 
+from collections.abc import Iterable
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -11,6 +13,8 @@ MISSING_WORDS = frozenset(
     | {"#num!", "#ref!", "#name?", "#null!", "#na", "<na>", "n.a.", "---", "–", "—"}
     | {"[not evaluated]", "[discrepancy]", "[pending]"}
 )
+# Looking these up is several times faster than failing to parse them.
+_COMMON_GAPS: Any = {"": np.nan, "NA": np.nan, None: np.nan}
 
 
 def spell(cell: object) -> str:
@@ -20,6 +24,27 @@ def spell(cell: object) -> str:
     if pd.isna(cell) is True:
         return ""
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
+
+
+def to_floats(cells: Iterable[object]) -> np.ndarray:
+    """The cells as a flat array of floats, with NaN for those that are no number.
+
+    pandas.to_numeric cannot serve: it crashes the interpreter on an id such as 12e3000000000abc.
+    """
+    listed: list[Any] = cells.tolist() if isinstance(cells, np.ndarray | pd.Series | pd.Index) else list(cells)
+    numbers: list[float] = []
+    parsed = map(float, map(_COMMON_GAPS.get, listed, listed))
+    # The loop runs in C from one cell that is no number to the next.
+    while len(numbers) < len(listed):
+        try:
+            numbers.extend(parsed)
+        except (TypeError, ValueError, OverflowError):
+            numbers.append(np.nan)
+    floats = np.array(numbers, dtype=float)
+    # Python reads the id 62_1 as 621.
+    if "_" in "".join(filter(str.__instancecheck__, listed)):
+        floats[[isinstance(cell, str) and "_" in cell for cell in listed]] = np.nan
+    return floats
 
 
 def _as_text(column: pd.Series) -> pd.Series:
@@ -53,7 +78,7 @@ def as_numbers(column: pd.Series) -> pd.Series | None:
         numbers = column.astype(float)
     else:
         text = _as_text(column)
-        numbers = pd.to_numeric(text, errors="coerce").astype(float)
+        numbers = pd.Series(to_floats(text), index=column.index, name=column.name)
         if (numbers.isna() & text.notna()).any():
             return None
     return numbers.where(np.isfinite(numbers))

@@ -42,6 +42,9 @@ class Dataset:
         holds its limit, or NaN if the file states none.
     gap_codes : tuple of float
         The numbers that were read as missing, such as -999.
+    assay : str or None
+        What makes the values incomparable with those of a file that differs in it, such as
+        ``"SomaScan v4.1, plasma"``, where the format states it.
     """
 
     values: np.ndarray
@@ -54,6 +57,7 @@ class Dataset:
     sources: tuple[dict[str, str], ...] = ()
     censored: np.ndarray | None = None
     gap_codes: tuple[float, ...] = ()
+    assay: str | None = None
 
     def __repr__(self) -> str:
         return f"<Dataset: {self.n_samples:,} samples × {self.n_features:,} features ({self.format})>"

@@ -7,7 +7,7 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from panelwise.dataset import MISSING_WORDS, spell
+from panelwise.dataset import MISSING_WORDS, spell, to_floats
 from panelwise.dataset.measurements import side_of_limit
 from panelwise.errors import InputError
 
@@ -61,11 +61,11 @@ def parse_numbers(cells: np.ndarray, decimal: str) -> tuple[np.ndarray, np.ndarr
     pointed = cells
     if decimal == ",":
         pointed = np.array([cell.translate(_SWAP_MARKS) if isinstance(cell, str) else cell for cell in cells], object)
-    numbers = _to_floats(pointed)
+    numbers = to_floats(pointed)
     unread = np.flatnonzero(~np.isfinite(numbers))
     codes, distinct = pd.factorize(cells[unread], use_na_sentinel=False)
     words = np.array([spell(cell) for cell in distinct], dtype=object)
-    second_try = _to_floats(np.array([_ungrouped(word, decimal) for word in words], dtype=object))
+    second_try = to_floats(_ungrouped(word, decimal) for word in words)
     second_try[np.isinf(second_try)] = np.nan
     numbers[unread] = second_try[codes]
     is_word = (np.isnan(second_try) & ~np.isin(words, PLAIN_GAPS))[codes]
@@ -77,10 +77,6 @@ def read_limits(words: Iterable[str], decimal: str) -> tuple[np.ndarray, np.ndar
     words = list(words)
     stated = [found[1] if (found := _STATED_LIMIT.match(word)) else "" for word in words]
     return parse_numbers(np.array(stated, object), decimal)[0], np.array(list(map(side_of_limit, words)), np.int8)
-
-
-def _to_floats(cells: np.ndarray) -> np.ndarray:
-    return np.array(pd.to_numeric(cells, errors="coerce"), dtype=float)
 
 
 def _typed_plainly(text: str) -> str:

@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from panelwise.dataset import MISSING_WORDS, Dataset, as_levels, as_numbers
+from panelwise.dataset import MISSING_WORDS, Dataset, as_levels, as_numbers, to_floats
 from panelwise.errors import InputError, listing, suggestion
 
 _COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
@@ -49,7 +49,7 @@ def is_level(column: pd.Series, level: str) -> np.ndarray:
         return folded.eq("").to_numpy()
     found = folded.eq(_fold(level))
     if not found.any() and (numbers := as_numbers(column)) is not None:
-        found = numbers.eq(pd.to_numeric(level, errors="coerce"))
+        found = numbers.eq(to_floats([level])[0])
     if not found.any():
         levels = as_levels(column)[0].value_counts().index
         hint = suggestion(level, levels) or f" Its values are {listing(levels, 10) or 'all missing'}."
@@ -61,13 +61,13 @@ def numbers_of(column: pd.Series, option: str) -> pd.Series:
     numbers = as_numbers(column)
     if numbers is None:
         levels = as_levels(column)[0].dropna()
-        words = levels[pd.to_numeric(levels, errors="coerce").isna()].unique()
+        words = levels[np.isnan(to_floats(levels))].unique()
         raise InputError(f"{option} needs numbers in {column.name!r}, but it holds {listing(words, 3)}.")
     return numbers
 
 
 def number(text: str, option: str) -> float:
-    value = float(pd.to_numeric(text.strip(), errors="coerce"))
+    value = float(to_floats([text])[0])
     if not np.isfinite(value):
         raise InputError(f"{option} needs a number, with a point for decimals, where it has {text!r}.")
     return value
