@@ -1,22 +1,30 @@
 """The bytes of an input file, out of its archive, with its checksum."""
 
+import bz2
 import gzip
 import hashlib
 import io
+import lzma
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import count
 from pathlib import Path, PurePosixPath
 from types import ModuleType
+from typing import Any
 
 from panelwise.errors import InputError, listing, suggestion
 from panelwise.readers import limits
 
-GZIP, ZIP = b"\x1f\x8b", b"PK\x03\x04"
+ZIP = b"PK\x03\x04"
+_COMPRESSIONS: dict[bytes, Callable[[io.BytesIO], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
 _DEEPEST_NESTING = 3
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _PACKAGING = re.compile(r"^\.|readme|checksum|licen[cs]e|md5|sha256|\.(pdf|docx?|html?|png|jpe?g)$", re.IGNORECASE)
@@ -82,8 +90,8 @@ def load(path: Path, wanted: str | None = None, option: str = "--sheet") -> File
     for depth in count():
         if depth > _DEEPEST_NESTING:
             raise InputError("It is an archive of archives. Unpack it first.")
-        if content.startswith(GZIP):
-            content = _gunzip(content, len(stored))
+        if signature := next((signature for signature in _COMPRESSIONS if re.match(signature, content)), None):
+            content = _decompress(content, signature, len(stored))
         elif content.startswith(ZIP) and (member := _unzip(content, wanted, option, len(stored))):
             content, name = member
             was_named |= bool(wanted and name.endswith(wanted))
@@ -94,9 +102,9 @@ def load(path: Path, wanted: str | None = None, option: str = "--sheet") -> File
     return File(content, hashlib.sha256(stored).hexdigest(), was_named)
 
 
-def _gunzip(packed: bytes, stored_size: int) -> bytes:
+def _decompress(packed: bytes, signature: bytes, stored_size: int) -> bytes:
     unpacked = io.BytesIO()
-    with parsing("a gzip file"), gzip.open(io.BytesIO(packed)) as stream:
+    with parsing("a compressed file"), _COMPRESSIONS[signature](io.BytesIO(packed)) as stream:
         while piece := stream.read(2**24):
             unpacked.write(piece)
             limits.check_bytes(unpacked.tell(), stored_size)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -24,20 +25,33 @@ class FrameGrid(Grid):
 
     has_known_header = True
 
-    def __init__(self, frame: pd.DataFrame, options: ReadOptions, kind: str = "dataframe") -> None:
+    def __init__(self, frame: pd.DataFrame, options: ReadOptions, kind: str = "dataframe", name: str = "") -> None:
         super().__init__(options)
         if frame.empty:
             raise InputError("The table is empty.")
         self.kind = kind
+        self.name = name
         self.has_own_index = frame.index.name is not None or not pd.api.types.is_integer_dtype(frame.index)
         self._header = [spell(frame.index.name), *flat_labels(frame.columns)]
         self._index, self._frame = np.array(flat_labels(frame.index), dtype=object), pd.DataFrame(frame)
+
+    @classmethod
+    def of_file(cls, frame: pd.DataFrame, options: ReadOptions, kind: str, name: str = "") -> Self:
+        """As the table would be in a CSV: without row numbers, which could pass for ids or for measurements."""
+        if not isinstance(frame.index, pd.RangeIndex) or frame.shape[1] < 2:
+            return cls(frame, options, kind, name)
+        grid = cls(frame.iloc[:, 1:].set_axis(pd.Index(frame.iloc[:, 0])), options, kind, name)
+        grid.has_own_index = False
+        return grid
 
     def __len__(self) -> int:
         return len(self._frame) + 1
 
     def cells(self, row: int) -> Sequence[object]:
         return [self._index[row - 1], *self._frame.iloc[row - 1 : row].to_numpy(object)[0]] if row else self._header
+
+    def n_numbers(self) -> int:
+        return len(self._frame) * sum(dtype.kind in "iuf" for dtype in self._frame.dtypes.tolist())
 
     def first_cell(self, row: int) -> str:
         return self._index[row - 1] if row else self._header[0]

@@ -3,7 +3,8 @@
 import io
 from collections.abc import Sequence
 
-from python_calamine import CalamineWorkbook
+import numpy as np
+from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetVisibleEnum
 
 from panelwise.dataset import spell
 from panelwise.errors import InputError, listing, suggestion
@@ -20,7 +21,11 @@ class SheetGrid(Grid):
     def __init__(self, name: str, rows: list[list], options: ReadOptions) -> None:
         super().__init__(options)
         self.name = name
-        self._rows = [list(map(number_or_text, row)) for row in rows if any(map(spell, row))]
+        self._rows = [
+            row if {str, float, int}.issuperset(map(type, row)) else list(map(number_or_text, row))
+            for row in rows
+            if any(map(spell, row))
+        ]
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -30,19 +35,54 @@ class SheetGrid(Grid):
 
 
 def read_sheets(content: bytes, wanted: str | None, options: ReadOptions) -> list[SheetGrid]:
-    """The sheet of that name, or else every sheet that holds something."""
+    """The sheet of that name, or else every visible sheet that holds something."""
     with parsing("a workbook"), CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
-        names = [name for name in book.sheet_names if wanted is None or name.casefold() == wanted.casefold()]
-        if wanted is not None and not names:
-            hint = suggestion(wanted, book.sheet_names) or f" The sheets are {listing(book.sheet_names, 10)}."
-            raise InputError(f"There is no sheet {wanted!r}.{hint}")
-        sheets = [
-            SheetGrid(name, book.get_sheet_by_name(name, load_merged_cells=False).to_python(), options)
-            for name in names
-        ]
+        hidden = [sheet.name for sheet in book.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible]
+        names = [name for name in named_sheets(book.sheet_names, wanted) if wanted or name not in hidden]
+        sheets = [SheetGrid(name, _rows(book, name), options) for name in names]
+    if wanted is not None and not any(sheets):
+        raise InputError(f"The sheet {wanted!r} is empty.")
     if not any(sheets):
-        raise InputError("The workbook is empty." if wanted is None else f"The sheet {wanted!r} is empty.")
+        raise InputError("The workbook is empty" + (f", but for {listing(hidden)}. Unhide that." if hidden else "."))
     return [sheet for sheet in sheets if sheet]
+
+
+def named_sheets(names: list[str], wanted: str | None) -> list[str]:
+    """The one that the user named, or else all."""
+    if wanted is None:
+        return names
+    for spelling in (str, str.casefold):
+        if found := [name for name in names if spelling(name.strip()) == spelling(wanted.strip())]:
+            return found[:1]
+    hint = suggestion(wanted, names) or f" The sheets are {listing(names, 10)}."
+    raise InputError(f"There is no sheet {wanted!r}.{hint}")
+
+
+def _rows(book: CalamineWorkbook, name: str) -> list[list]:
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+    rows = sheet.to_python()
+    if rows and merged:
+        _fill_merged_cells(rows, np.array(merged) - sheet.start)
+    return rows
+
+
+def _fill_merged_cells(rows: list[list], corners: np.ndarray) -> None:
+    """Give a merged cell's value to each cell under it. A title or footnote, alone in its row, stays one cell."""
+    n_filled = [len(row) - row.count("") for row in rows]
+    for (top, left), (bottom, right) in corners.tolist():
+        if not (0 <= top < len(rows) and 0 <= left < len(rows[top])):
+            continue
+        value = rows[top][left]
+        # A number that is spread over several columns is still one measurement.
+        is_heading = isinstance(value, str) and n_filled[top] > 1
+        columns = range(left, min(right + 1, len(rows[top])) if is_heading else left + 1)
+        for row in range(top, min(bottom + 1, len(rows))):
+            for column in columns if n_filled[row] else ():
+                rows[row][column] = value
 
 
 def data_sheet(sheets: list[Grid]) -> Grid:

@@ -1,0 +1,130 @@
+"""The data frames and matrices in an R file (.rds, .rda), each of which is a sheet.
+
+rdata parses the file. Its conversion to pandas is not used, since that merges columns that share a name, flattens a
+matrix of text, and fails on the whole workspace over one object that is no table.
+"""
+
+import re
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from panelwise.errors import InputError
+from panelwise.options.reading import ReadOptions
+from panelwise.readers.files import parsing
+from panelwise.readers.formats.spss_stata import with_labels
+from panelwise.readers.grids.frame import FrameGrid
+from panelwise.readers.grids.workbook import named_sheets
+
+SIGNATURE = re.compile(rb"RD[XAB][23]\r?\n|X\n\0\0\0|B\n[\2\3]\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n")
+_VECTORS = ("LGL", "INT", "REAL", "STR")
+_LATIN1_FLAG = 4
+_TIME_UNITS = {"Date": "D", "POSIXct": "s"}
+
+# rdata's RObject, which is not named here so that rdata is imported only for an R file.
+Node = Any
+
+
+def read_grids(content: bytes, wanted: str | None, options: ReadOptions) -> list[FrameGrid]:
+    """The table of that name, or else all of them."""
+    from rdata.parser import parse_data
+
+    with parsing("an R data file"), warnings.catch_warnings():
+        # They concern the file's extension, and parts of functions.
+        warnings.simplefilter("ignore")
+        tables = {name: table for name, table in _tables(parse_data(content).object, "") if not table.empty}
+    if not tables:
+        raise InputError("This R file holds no data frame or matrix. In R, save the table itself with saveRDS.")
+    return [FrameGrid.of_file(tables[name], options, "r", name) for name in named_sheets(list(tables), wanted)]
+
+
+def _tables(node: Node, path: str) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The tables in an object and in the lists within it, named as R would reach them."""
+    attributes = _attributes(node)
+    if "row.names" in attributes:
+        yield path or "data", _data_frame(node)
+    elif _kind(node) in _VECTORS and "dim" in attributes and len(attributes["dim"].value) == 2:
+        yield path or "data", _matrix(node)
+    elif _kind(node) == "LIST" or (_kind(node) == "VEC" and "names" in attributes):
+        for name, part in _members(node):
+            yield from _tables(part, f"{path}${name}" if path else name)
+
+
+def _data_frame(node: Node) -> pd.DataFrame:
+    # A column that is itself a list or a matrix holds no one value for each row.
+    members = [(name, part) for name, part in _members(node) if _kind(part) in _VECTORS]
+    row_names = _attributes(node)["row.names"]
+    is_counted = _kind(row_names) == "INT" and np.ma.is_masked(row_names.value)
+    index = pd.RangeIndex(1, abs(int(row_names.value[1])) + 1) if is_counted else pd.Index(_cells(row_names))
+    members = [(name, part) for name, part in members if len(part.value) == len(index)]
+    frame = pd.DataFrame({place: _column(part) for place, (_, part) in enumerate(members)}, index=range(len(index)))
+    # Whole numbers are what is left of the row numbers after sorting, unless nothing else names the rows.
+    has_ids = any(_kind(part) == "STR" or "levels" in _attributes(part) for _, part in members[:1])
+    if _kind(row_names) != "INT" or not (has_ids and frame[0].is_unique):
+        frame = frame.set_axis(index)
+    return frame.set_axis([name for name, _ in members], axis=1)
+
+
+def _matrix(node: Node) -> pd.DataFrame:
+    attributes = _attributes(node)
+    cells = _cells(node).reshape(attributes["dim"].value, order="F")
+    names = attributes["dimnames"].value if "dimnames" in attributes else [None, None]
+    rows, columns = (
+        _cells(given) if given and given.value else range(1, length + 1)
+        for given, length in zip(names, cells.shape, strict=True)
+    )
+    return pd.DataFrame(cells, index=rows, columns=columns)
+
+
+def _column(node: Node) -> Any:
+    """A vector as R would print it: a factor's levels, a date, or the value labels that haven keeps."""
+    attributes = _attributes(node)
+    cells = _cells(node)
+    if "levels" in attributes:
+        levels = np.append(np.array([None]), _cells(attributes["levels"]))
+        return levels[np.nan_to_num(cells).astype(int)]
+    if "labels" in attributes and "names" in _attributes(attributes["labels"]):
+        labels = attributes["labels"]
+        by_code = dict(zip(_cells(labels), _cells(_attributes(labels)["names"]), strict=True))
+        return with_labels(pd.Series(cells), by_code).to_numpy()
+    for kind in _cells(attributes["class"]) if "class" in attributes else ():
+        if kind in _TIME_UNITS and _kind(node) != "STR":
+            times = pd.to_datetime(cells, unit=_TIME_UNITS[kind], errors="coerce")
+            return (times.date if kind == "Date" else times).astype(object)
+    return cells
+
+
+def _cells(node: Node) -> np.ndarray:
+    if _kind(node) == "STR":
+        return np.array([_text(cell) for cell in node.value], dtype=object)
+    if _kind(node) == "LGL":
+        return np.where(np.ma.getmaskarray(node.value), np.array(None), np.where(node.value, "TRUE", "FALSE"))
+    return np.ma.filled(node.value.astype(float), np.nan) if np.ma.isMaskedArray(node.value) else node.value
+
+
+def _text(node: Node) -> str | None:
+    if node.value is None:
+        return None
+    return node.value.decode("latin-1" if node.info.gp & _LATIN1_FLAG else "utf-8", "replace")
+
+
+def _attributes(node: Node) -> dict[str, Node]:
+    return dict(_members(node.attributes)) if node.attributes else {}
+
+
+def _members(node: Node) -> Iterator[tuple[str, Node]]:
+    """The named parts of a list, or of the chain of pairs in which R keeps attributes and workspaces."""
+    if _kind(node) == "VEC":
+        names = _attributes(node).get("names")
+        yield from zip(_cells(names), node.value, strict=True) if names else ()
+    while _kind(node) == "LIST":
+        if node.tag:
+            yield _text((node.tag.referenced_object or node.tag).value) or "", node.value[0]
+        node = node.value[1]
+
+
+def _kind(node: Node) -> str:
+    return node.info.type.name
