@@ -83,3 +83,40 @@ def test_a_cluster_gives_the_same_result_though_a_worker_is_killed(monkeypatch, 
         assert essence(run(SMALL, **OPTIONS, scheduler=cluster.scheduler_address)) == expected
         assert len(pids) == 1
         assert essence(run(SMALL, **OPTIONS, scheduler=client)) == expected
+
+
+@pytest.fixture
+def cluster():
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(n_workers=0, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as empty:
+        yield empty
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_cluster_without_workers_is_reported_and_not_waited_for(cluster, expected):
+    with pytest.warns(UserWarning, match="no workers"):
+        assert essence(run(SMALL, **OPTIONS, scheduler=cluster.scheduler_address)) == expected
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("import panelwise; panelwise.__version__ = '0.1.0'", r"has panelwise 0\.1\.0 on 'tcp"),
+        ("import sys; sys.modules['panelwise'] = None", "has no panelwise on 'tcp"),
+    ],
+)
+def test_workers_without_this_version_are_named(cluster, change, message):
+    cluster.scale(1)
+    with cluster.get_client() as client:
+        client.wait_for_workers(1)
+        client.run(exec, change, {})
+        with pytest.raises(pw.InputError, match=message):
+            run(SMALL, scheduler=client)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_scheduler_that_goes_away_is_reported(monkeypatch, cluster):
+    monkeypatch.setattr(ProgressDisplay, "__call__", lambda _, label, done, total: done == 2 and cluster.close())
+    with pytest.raises(pw.InputError, match="connection to the Dask cluster was lost"):
+        run(SMALL, **OPTIONS, scheduler=cluster.scheduler_address)

@@ -13,7 +13,6 @@ import panelwise as pw
 from panelwise.cli import main
 from panelwise.report import page
 from panelwise.report.figures import heat_maps
-from panelwise.storage.folder import OUR_FILES
 
 # pandas calls its Excel engine in a way that the engine has deprecated.
 pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells:DeprecationWarning")
@@ -132,7 +131,3 @@ def test_a_saved_run_gives_the_same_page_whatever_the_user_s_style(runs):
         main(["report", str(runs.folder("survival"))])
         assert dict(matplotlib.rcParams) == settings
     assert source(runs, "survival") == before == page.html(runs["survival"].record)
-
-
-def test_every_table_has_a_name_that_folders_protect(runs, kind):
-    assert {f"{name}.csv" for name in runs[kind].tables if name != "features"} <= set(OUR_FILES)

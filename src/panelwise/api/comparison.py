@@ -20,7 +20,8 @@ from panelwise.errors import InputError
 from panelwise.options.analysis import CompareOptions
 from panelwise.options.checked import from_keywords
 from panelwise.readers.context.lists import read_marker_list
-from panelwise.storage.folder import RESULT
+from panelwise.storage.manifest import RESULT
+from panelwise.storage.swap import locate
 
 
 def compare(*runs: Any, out: str | Path | None = None, verbose: bool = False, **options: Any) -> Result:
@@ -46,6 +47,7 @@ def compare(*runs: Any, out: str | Path | None = None, verbose: bool = False, **
     opened = {name: _opened(run) for name, run in named.items()}
     if folder:
         folder.spare(named.values())
+        folder.claim()
     record = comparison.compare({name: source for name, (source, _) in opened.items()}, asked.over)
     about = {
         "inputs": [each for _, inputs in opened.values() for each in inputs],
@@ -90,7 +92,7 @@ def _opened(run: Any) -> tuple[Record | list[str], list[dict[str, str]]]:
     if (path := _folder(run)).is_file() and path.suffix != ".json":
         names, source = read_marker_list(path)
         return names, [source]
-    record, file = storage.load(path), path / RESULT
+    record, file = storage.load(path), locate(path, RESULT)
     return record, [
         {"file": str(file), "sha256": hashlib.sha256(file.read_bytes()).hexdigest()}
     ] if record.tables else []

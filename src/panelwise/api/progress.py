@@ -1,6 +1,7 @@
 """What the user sees on standard error while work goes on."""
 
 import os
+import sys
 import time
 from contextlib import ExitStack
 from typing import Any, Self
@@ -8,6 +9,8 @@ from typing import Any, Self
 from numba.core import event
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from panelwise.streams import forgiving
 
 _PATIENCE = 1.5  # seconds of silence that need no explanation
 _LOG_EVERY = 10.0
@@ -30,7 +33,9 @@ class ProgressDisplay:
     """A bar in a terminal, and an occasional line elsewhere. Quick work shows nothing."""
 
     def __init__(self, quiet: bool) -> None:
-        self.console = Console(stderr=True, quiet=quiet, markup=False, highlight=False, force_jupyter=False)
+        self.console = Console(
+            file=forgiving(sys.stderr), quiet=quiet, markup=False, highlight=False, force_jupyter=False
+        )
         columns = (
             TextColumn("{task.description}", markup=False),
             BarColumn(),

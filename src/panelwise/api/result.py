@@ -66,22 +66,33 @@ class Result:
         return f'<iframe sandbox srcdoc="{content}" style="width:100%;height:40em;border:0"></iframe>'
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> Path:
-        """Write the results, then the report. A report that fails costs no result."""
+        """Write the results and the report. An earlier run stays whole until both are on the disk."""
         target = storage.Folder(folder, overwrite)
-        target.save(self.record)
-        self.write_report(target.path)
+        target.claim(self.summary.get("command_line"))
+        target.prepare()
+        if target.holds_run:
+            report, failures = self._report()
+            target.save(self.record, report)
+            _warn_of(failures)
+        else:
+            # With nothing to protect, the results need not wait for the drawing.
+            target.save(self.record, report={})
+            self.write_report(target.path)
+        target.close()
         return target.path
 
     def write_report(self, folder: str | Path) -> None:
         """Write report.html, tables.xlsx and figures/, replacing earlier ones."""
+        report, failures = self._report()
+        storage.Folder(folder).add(report)
+        _warn_of(failures)
+
+    def _report(self) -> tuple[dict[str, bytes], list[str]]:
         if not self.tables:
             raise InputError("A panel on its own has no report. Name the folder of its run.")
         from panelwise.report import page
 
-        files, failures = page.files(self.record)
-        storage.Folder(folder, overwrite=True).add(files)
-        for failure in failures:
-            warnings.warn(failure, stacklevel=2)
+        return page.files(self.record)
 
     @property
     def plots(self) -> list[str]:
@@ -107,3 +118,8 @@ class Result:
         from panelwise.api.commands import predict
 
         return predict(self, data, y, **options)
+
+
+def _warn_of(failures: list[str]) -> None:
+    for failure in failures:
+        warnings.warn(failure, stacklevel=3)

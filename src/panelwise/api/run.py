@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from panelwise import readers
+from panelwise import readers, streams
 from panelwise.analyses.question import Question
 from panelwise.analyses.record import Record
 from panelwise.api import provenance
@@ -40,6 +40,8 @@ class Run:
         (self.run,) = from_keywords({k: v for k, v in self.keywords.items() if hasattr(RunOptions, k)}, RunOptions)
         self.verbose = verbose and not self.run.quiet
         self.folder = None if out is None else Folder(out, self.run.overwrite)
+        if self.folder:
+            self.folder.claim()
         self.arguments: list[Any] = []
         self.said: list[str] = []
 
@@ -65,6 +67,7 @@ class Run:
         self.about: dict[str, Any] = {"reading": readers.summary_line(data), "inputs": provenance.checksums(data)}
         if self.folder:
             self.folder.spare([*self.arguments, *(each["file"] for each in data.sources)])
+            self.folder.claim(self._command_line())
         self.say(terminal.reading(self.about["reading"], data))
         self.said = list(data.notes)
         return data
@@ -81,7 +84,7 @@ class Run:
 
     def say(self, text: str) -> None:
         if self.verbose:
-            print(text, flush=True)
+            streams.say(text)
 
     @contextmanager
     def workers(self, question: Question) -> Iterator[Workers]:
@@ -100,26 +103,33 @@ class Run:
                 workers.meanwhile(import_module, "panelwise.report.page")
             yield workers
 
+    def _all_options(self) -> list[Any]:
+        return [*self.options, self.reading, self.run]
+
+    def _command_line(self) -> str:
+        return provenance.command_line(self.command, self.arguments, self._all_options())
+
     def finish(self, record: Record) -> Result:
-        groups: Sequence[Any] = [*self.options, self.reading, self.run]
         about = self.about | {
-            "settings": provenance.settings(groups),
+            "settings": provenance.settings(self._all_options()),
             "versions": provenance.versions(),
-            "command_line": provenance.command_line(self.command, self.arguments, groups),
+            "command_line": self._command_line(),
         }
         self.say("")
         return deliver(replace(record, summary=record.summary | about), self.folder, self.verbose, self.said)
 
 
 def deliver(record: Record, folder: Folder | None, verbose: bool, said: Sequence[str]) -> Result:
-    """Print the result and save it, as far as asked."""
+    """Save the result and print it, as far as asked. One that cannot be saved is still printed."""
     result = Result(record)
-    if verbose:
-        print(terminal.result(result.record, said), flush=True)
-    if folder:
-        result.save(folder.path, overwrite=folder.overwrite)
+    try:
+        if folder:
+            result.save(folder.path, overwrite=folder.overwrite)
+    finally:
         if verbose:
-            print(f"\nSaved in {folder.path}. Open {folder.path / 'report.html'}", flush=True)
+            streams.say(terminal.result(result.record, said))
+    if folder and verbose:
+        streams.say(f"\nSaved in {folder.path}. Open {folder.path / 'report.html'}")
     return result
 
 

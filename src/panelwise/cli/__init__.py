@@ -6,6 +6,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
 from functools import cache
 from typing import NoReturn
 
@@ -14,6 +15,7 @@ from cyclopts import CycloptsError
 from panelwise.cli.commands import app
 from panelwise.errors import InputError
 from panelwise.options.analysis import ONE_THREAD
+from panelwise.streams import forgiving
 
 
 def _stop(message: str, status: int) -> NoReturn:
@@ -28,6 +30,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # Searching the libraries' millions of objects for garbage, as they load and at exit, takes over a second.
         gc.set_threshold(*gc.get_threshold()[:2], 1000)
         atexit.register(gc.freeze)
+    with redirect_stdout(forgiving(sys.stdout)), redirect_stderr(forgiving(sys.stderr)):
+        _run(arguments)
+
+
+def _run(arguments: Sequence[str] | None) -> None:
     warn = cache(lambda message: print(f"Warning: {message}", file=sys.stderr))  # each only once
     try:
         with warnings.catch_warnings():

@@ -1,6 +1,7 @@
 """The commands. Each imports the library only when it runs, which keeps `--help` quick."""
 
 import json
+import sys
 from dataclasses import fields
 from importlib.metadata import version
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Annotated, Any
 from cyclopts import App, Group, Parameter
 
 import panelwise as pw
+from panelwise.errors import InputError
 from panelwise.options.analysis import (
     CompareOptions,
     ContextOptions,
@@ -82,6 +84,9 @@ def inspect(
 
     table = readers.read(_source(data), reading)
     print(json.dumps(readers.describe(table), indent=2) if as_json else readers.describe_text(table))
+    # The other commands save their results. Here the printed text is all there is.
+    if failure := getattr(sys.stdout, "failure", None):
+        raise InputError(f"The description could not be written: {failure.strerror}. Free space, and try again.")
 
 
 @app.command(sort_key=2)

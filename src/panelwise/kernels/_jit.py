@@ -1,20 +1,42 @@
 """The one way that kernels are compiled."""
 
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
 from typing import Any
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
+
+
+class _OptionalCache(FunctionCache):
+    """numba's cache on disk, except that one which is full, unwritable or damaged costs only a compilation."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # unpickling a damaged file can raise anything
+            self._forget()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except Exception:
+            # numba writes the index first, and it may now point to the code of an earlier version.
+            self._forget()
+
+    def _forget(self) -> None:
+        with suppress(OSError):
+            self.flush()
 
 
 def jit(function: Callable[..., Any]) -> Callable[..., Any]:
     # Reassociation lets sums use vector instructions; unlike full fastmath it keeps NaN and infinity meaningful.
-    compiler = partial(numba.njit, function, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
-    try:
-        return compiler(cache=True)
-    except RuntimeError:  # neither the package nor the user's cache folder can be written
-        return compiler()
+    kernel: Any = numba.njit(function, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+    with suppress(RuntimeError):  # neither the package nor the user's cache folder can be written
+        kernel._cache = _OptionalCache(function)  # as cache=True does, which takes no other class
+    return kernel
 
 
 @jit

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from panelwise.errors import listing
 
 _WIDTH = 110
 _MOST_ROWS = 25
+_WIDEST_CELL = 60
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # in a name, these could drive the terminal
 
 
@@ -30,10 +32,19 @@ def _wrapped(texts: Iterable[str], start: str = "  ") -> list[str]:
     ]
 
 
+def _shortened(column: Sequence[object]) -> list[str]:
+    """Long texts lose their middle, since a taxon is named by its end, but never so that two become alike."""
+    texts = [" ".join(str(cell).split()) for cell in column]
+    short = {text: text if len(text) <= _WIDEST_CELL else f"{text[:17]}...{text[-40:]}" for text in texts}
+    uses = Counter(short.values())
+    return [short[text] if uses[short[text]] == 1 else text for text in texts]
+
+
 def aligned(rows: Sequence[Sequence[object]]) -> list[str]:
     """Rows of cells in columns, the first being the header."""
-    cells = [[textwrap.shorten(str(cell), 200)[:60] for cell in row] for row in rows[: _MOST_ROWS + 1]]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    columns = [_shortened(column) for column in zip(*rows[: _MOST_ROWS + 1], strict=True)]
+    cells = list(zip(*columns, strict=True))
+    widths = [max(map(len, column)) for column in columns]
     lines = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
     return lines + [f"  and {len(rows) - len(cells):,} more"] * (len(rows) > len(cells))
 
