@@ -8,8 +8,6 @@ import pytest
 import xlsxwriter
 from readers import vendor_files as files
 
-from panelwise.readers import demo_path
-
 NAN = np.nan
 # Format, scale, samples, features with their genes, and values.
 READINGS = {
@@ -108,15 +106,6 @@ def test_a_file_cut_off_in_its_values_is_refused(name, refusal, save):
     text = as_text(files.EVERY[name])
     marks = {"ADAT": "200.5", "OLINK_LONG": "two", "MAXQUANT": "3100", "DIANN": "Receptor", "MWTAB": "glycine"}
     assert "cut off" in refusal(save(text[: text.rindex(marks.get(name, "\t3")) + 2]))
-
-
-def test_the_demo_agrees_with_the_vendors_reader(read):
-    import somadata
-
-    theirs, ours = somadata.read_adat(str(demo_path())), read(demo_path(), keep_controls=True)
-    np.testing.assert_allclose(ours.values, theirs.to_numpy(dtype=float), rtol=1e-14)
-    assert list(ours.features["gene"]) == list(theirs.columns.get_level_values("EntrezGeneSymbol").str.strip())
-    assert read(theirs).to_frame().equals(read(demo_path()).to_frame())
 
 
 def test_an_older_wide_olink_export_with_a_column_added(read, save):

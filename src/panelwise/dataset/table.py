@@ -10,6 +10,8 @@ from panelwise.dataset.measurements import Measurements
 from panelwise.errors import InputError, listing, suggestion
 
 Scale = Literal["linear", "log", "counts"]
+# The columns of `Dataset.features`, besides the gene, by which a user may name a feature.
+OTHER_NAMES = ("alias", "name", "uniprot")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,7 +28,8 @@ class Dataset:
         Indexed by unique text ids. May have the text columns ``gene``, ``name`` and ``uniprot``, and,
         when several tables were joined, ``layer`` and that layer's ``scale``. A true ``control`` marks a control
         probe that stays in the table but is no predictor, and a true ``ct`` a qPCR target, whose Ct falls as its
-        amount rises.
+        amount rises. ``alias`` is the file's spelling of an id that was made uniform, and ``flag`` names the vendor's
+        check that flagged a feature.
     format : str
         The format that was read.
     scale : {"linear", "log", "counts"} or None
@@ -44,7 +47,7 @@ class Dataset:
         The numbers that were read as missing, such as -999.
     assay : str or None
         What makes the values incomparable with those of a file that differs in it, such as
-        ``"SomaScan v4.1, plasma"``, where the format states it.
+        ``"SomaScan v4.1, plasma"``, where the format states it. A file may state only the first of its parts.
     """
 
     values: np.ndarray
@@ -98,7 +101,7 @@ class Dataset:
         return gene_symbols(self.features)
 
     def column(self, name: str) -> pd.Series:
-        """A sample column, or a feature by id or gene symbol. The series is named as the table spells it."""
+        """A sample column, or a feature by id, gene symbol or name. The series is named as the table spells it."""
         name = str(name).strip()
         for same in (name.__eq__, lambda other: other.casefold() == name.casefold()):
             if found := [column for column in self.samples.columns if same(str(column))]:
@@ -112,6 +115,9 @@ class Dataset:
         ]
         if measuring:
             return self._feature(min(measuring)[1])
+        for key in self.features.columns.intersection(OTHER_NAMES):
+            if (is_named := self.features[key].astype(str).str.casefold() == name.casefold()).any():
+                return self._feature(min(self.features.index[is_named]))
         if name.casefold() == str(self.samples.index.name).casefold():
             return self.samples.index.to_series()
         hint = suggestion(name, [*self.samples.columns, *self.features.index[:20_000]])

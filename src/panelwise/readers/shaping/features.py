@@ -8,6 +8,7 @@ import pandas as pd
 
 from panelwise.dataset import MISSING_WORDS, Dataset, Measurements, spell
 from panelwise.dataset.measurements import BELOW
+from panelwise.dataset.table import OTHER_NAMES
 from panelwise.errors import InputError, listing, suggestion
 from panelwise.readers import names
 from panelwise.readers.grids.numbers import parse_numbers, read_limits
@@ -34,7 +35,7 @@ def exclude(data: Dataset, patterns: Iterable[str]) -> Dataset:
 def _fitting(data: Dataset, pattern: str) -> np.ndarray:
     wanted = names.wildcards([pattern])
     fits = np.array([any(map(wanted.fullmatch, genes)) for genes in data.genes()], dtype=bool)
-    for texts in (data.features.index, *(data.features[key] for key in ("name", "uniprot") if key in data.features)):
+    for texts in (data.features.index, *(data.features[key] for key in OTHER_NAMES if key in data.features)):
         fits[names.matching(wanted, map(str, texts))] = True
     return fits
 
