@@ -11,7 +11,7 @@ MISSING_WORDS = frozenset(
     {"", "na", "n/a", "nan", "null", "--", ".", "?", "unknown", "missing", "not reported", "not available"}
     | {"[not available]", "[not applicable]", "[unknown]", "#n/a", "#div/0!", "#value!", "<lod", "filtered"}
     | {"#num!", "#ref!", "#name?", "#null!", "#na", "<na>", "n.a.", "---", "–", "—"}
-    | {"[not evaluated]", "[discrepancy]", "[pending]"}
+    | {"[not evaluated]", "[discrepancy]", "[pending]", "[completed]", "[null]", "-nan", "-1.#ind", "1.#qnan"}
 )
 # Looking these up is several times faster than failing to parse them.
 _COMMON_GAPS: Any = {"": np.nan, "NA": np.nan, None: np.nan}

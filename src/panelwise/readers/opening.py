@@ -2,7 +2,7 @@
 
 from panelwise.options.reading import ReadOptions
 from panelwise.readers import files
-from panelwise.readers.formats import parquet, r_data, spss_stata, unsupported
+from panelwise.readers.formats import geo_series, parquet, r_data, spss_stata, unsupported
 from panelwise.readers.grids import workbook
 from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.text import TextGrid, decode
@@ -19,4 +19,4 @@ def open_grids(file: files.File, sheet: str | None, options: ReadOptions) -> lis
     if spss_stata.SIGNATURE.match(file.content):
         return [spss_stata.read_grid(file.content, options)]
     unsupported.refuse_by_content(file.content)
-    return [TextGrid(decode(file.take_content()), options)]
+    return [TextGrid(geo_series.with_quotes_escaped(decode(file.take_content())), options)]

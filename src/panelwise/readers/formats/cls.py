@@ -34,4 +34,9 @@ def sample_table(name: str, grid: Grid) -> SampleTable:
     # GenePattern counts the classes from 0, and GSEA names any other labels in order of appearance.
     meaning = dict(zip(codes if set(used) <= set(codes) else used, classes, strict=False))
     note = f"In {name}, " + ", ".join(f"{code} is {label!r}" for code, label in meaning.items()) + "."
+    if list(meaning)[: len(used)] != used:
+        note += (
+            f" Check this: it is how GenePattern reads the file, but GSEA takes the first label, {used[0]}, for "
+            f"{classes[0]!r}. Class names in place of the codes settle it."
+        )
     return SampleTable(name, {"class": [meaning[label] for label in labels]}, by_position=True, notes=(note,))

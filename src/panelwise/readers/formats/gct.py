@@ -1,11 +1,17 @@
 """GCT 1.2 and 1.3."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from panelwise.dataset import Dataset
 from panelwise.errors import InputError
 from panelwise.readers.assemble import control_probes, sample_frame, without_control_features
 from panelwise.readers.feature_rows import feature_details, from_feature_rows
 from panelwise.readers.grids.table import typed
 from panelwise.readers.request import Request
+
+_NULL = -666.0
 
 
 def recognises(request: Request) -> bool:
@@ -38,9 +44,17 @@ def read(request: Request) -> Dataset:
         details["gene"] = [name if name != feature else "" for name, feature in zip(details["name"], ids, strict=True)]
     samples = sample_frame(header[1 + n_details :], annotations)
     data = from_feature_rows(table, columns, ids, details, format="gct", samples=samples)
-    return without_control_features(data, control_probes(data), request.options)
+    return without_control_features(_without_nulls(data), control_probes(data), request.options)
+
+
+def _without_nulls(data: Dataset) -> Dataset:
+    """The Connectivity Map writes -666 for a missing value. Old arrays have true values as low, and then others too."""
+    is_null = data.values == _NULL
+    if not is_null.any() or (data.values[~is_null] < _NULL / 2).any():
+        return data
+    note = f"Read as missing: {is_null.sum():,} values of -666, which stands for that in a GCT."
+    return replace(data, values=np.where(is_null, np.nan, data.values), gap_codes=(_NULL,)).noting(note)
 
 
 def _blank_if_null(cell: str) -> str:
-    """The Connectivity Map writes -666 for a missing annotation."""
     return "" if cell in ("-666", "-666.0", "na") else cell

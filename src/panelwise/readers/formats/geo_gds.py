@@ -10,7 +10,13 @@ from panelwise.readers.request import Request
 from panelwise.readers.sample_tables import columns_of
 
 # GEO's "count" is an array's intensity, not a count of reads; "transformed count" does not say how.
-_SCALES: dict[str, Scale] = {"count": "linear", "log ratio": "log", "log2 ratio": "log", "log10 ratio": "log"}
+_SCALES: dict[str, Scale] = {
+    "count": "linear",
+    "log ratio": "log",
+    "log2 ratio": "log",
+    "log e ratio": "log",
+    "log10 ratio": "log",
+}
 
 
 def recognises(request: Request) -> bool:

@@ -1,5 +1,7 @@
 """GEO's series matrix."""
 
+import re
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from panelwise.dataset import Dataset
@@ -14,6 +16,31 @@ from panelwise.readers.sample_tables import SampleTable, columns_of
 _ID = "geo_accession"
 _FIELDS = (_ID, "title", "source_name_ch1", "source_name_ch2", "description")
 _FIELDS_IF_THEY_VARY = ("organism_ch1", "platform_id", "molecule_ch1", "submission_date", "instrument_model")
+_BEGIN = "!series_matrix_table_begin"
+_AS_DELIVERED = re.compile(r'^!Sample_geo_accession(\t"GSM.*)', re.MULTILINE)
+_BETWEEN_FIELDS = re.compile(r"\s*[\r\n](?=!S(?:eries|ample)_)")
+
+
+def with_quotes_escaped(text: str) -> str:
+    """GEO puts quotes around each cell, but leaves the quotes, tabs and line breaks inside it as they were typed."""
+    if not text.startswith(("!Series_", "!Sample_")):
+        return text
+    header, begin, table = text.partition(_BEGIN)
+    if not (ids := _AS_DELIVERED.search(header)):
+        return text
+    lines = [_escaped(field, ids[1].count('"GSM')) for field in _BETWEEN_FIELDS.split(header.rstrip())]
+    return "\n".join([*lines, begin + table])
+
+
+def _escaped(field: str, n_samples: int) -> str:
+    label, _, listed = field.partition("\t")
+    cells = listed.split("\t")
+    if label.startswith("!Sample_") and len(cells) != n_samples:
+        cells = re.split(r'(?<=")\t(?=")', listed)
+    if label.startswith("!Sample_characteristics") and len(cells) != n_samples:
+        raise InputError(f"A line of {label} has {len(cells):,} of {n_samples:,} samples. The file seems cut off.")
+    texts = (" ".join(cell.removeprefix('"').removesuffix('"').split()) for cell in cells)
+    return "\t".join([label, *('"' + text.replace('"', '""') + '"' for text in texts)])
 
 
 def recognises(request: Request) -> bool:
@@ -22,7 +49,7 @@ def recognises(request: Request) -> bool:
 
 def read(request: Request) -> Dataset:
     grid = request.grid
-    begin, end = grid.locate("!series_matrix_table_begin"), grid.locate("!series_matrix_table_end")
+    begin, end = grid.locate(_BEGIN), grid.locate("!series_matrix_table_end")
     if begin is None or end is None:
         raise InputError("This GEO series matrix lacks the end of its table. The file seems cut off.")
     if end <= begin + 2:
@@ -39,7 +66,16 @@ def read(request: Request) -> Dataset:
         raise InputError("The columns of this series matrix's table are not the samples of its !Sample lines.")
     samples = sample_frame(ids, ((name, typed(cells)) for name, cells in columns.items()), _ID)
     data = from_feature_rows(table, range(1, len(table.header)), table.text(0), format="geo_series", samples=samples)
+    data = replace(data, assay=_numbering_platform(grid, begin, data))
     return without_control_features(data, control_probes(data), request.options)
+
+
+def _numbering_platform(grid: Grid, stop: int, data: Dataset) -> str | None:
+    """The platform, if it numbers its probes from 1: the same ids then mean other probes on any other."""
+    row = grid.locate("!Sample_platform_id")
+    if row is None or row > stop or not data.features.index.isin(list(map(str, range(1, 100)))).any():
+        return None
+    return "GEO " + " ".join(grid.row(row)[1:2])
 
 
 def sample_table(name: str, request: Request) -> SampleTable:
@@ -47,7 +83,7 @@ def sample_table(name: str, request: Request) -> SampleTable:
 
 
 def _annotations(grid: Grid) -> dict[str, list[str]]:
-    stop = grid.locate("!series_matrix_table_begin") or len(grid)
+    stop = grid.locate(_BEGIN) or len(grid)
     rows = [grid.row(row) for row in range(stop) if grid.first_cell(row).startswith("!Sample_")]
     ids = next((row[1:] for row in rows if row[0] == f"!Sample_{_ID}"), None)
     if not ids:
@@ -55,6 +91,8 @@ def _annotations(grid: Grid) -> dict[str, list[str]]:
     records: list[list[tuple[str, str]]] = [[] for _ in ids]
     for place, (label, *cells) in enumerate(rows):
         field = label.removeprefix("!Sample_")
+        if field.startswith("characteristics") and len(cells) > len(ids):
+            raise InputError(f"A line of {label} has {len(cells):,} cells for {len(ids):,} samples. Download it again.")
         if field.startswith("characteristics"):
             # Each cell names its own key, and a sample that lacks one shifts all that follow.
             unkeyed = f"{field}.{sum(row[0] == label for row in rows[:place]) + 1}"
@@ -63,7 +101,9 @@ def _annotations(grid: Grid) -> dict[str, list[str]]:
         elif field in _FIELDS or (field in _FIELDS_IF_THEY_VARY and len(set(cells)) > 1):
             for record, cell in zip(records, cells, strict=False):
                 record.append((field.removesuffix("_ch1"), cell))
-    return columns_of(records)
+    # Submitters write Sex for one batch of samples and sex for the next.
+    spellings: dict[str, str] = {}
+    return columns_of([[(spellings.setdefault(key.casefold(), key), cell) for key, cell in own] for own in records])
 
 
 def _characteristics(cell: str, unkeyed: str, channel: str) -> list[tuple[str, str]]:

@@ -5,9 +5,10 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from panelwise.dataset import Dataset, spell
+from panelwise.dataset import Dataset, Scale, spell
 from panelwise.errors import InputError, listing
 from panelwise.readers import limits, names
 from panelwise.readers.assemble import assemble, sample_frame
@@ -16,6 +17,7 @@ from panelwise.readers.formats.arrays import dense_floats
 from panelwise.readers.grids.frame import flat_labels
 
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
+_LARGEST_LOG = 64
 
 
 def is_anndata(source: object) -> bool:
@@ -57,6 +59,14 @@ def read(annotated: Any, quantity: str | None) -> Dataset:
     details = {
         key: list(map(spell, var.iloc[:, column])) for key, column in names.details(map(str, var.columns)).items()
     }
-    is_logged = quantity == "X" and "log1p" in annotated.uns
-    scale = "log" if is_logged else "counts" if quantity == "counts" else None
-    return assemble(values, samples, flat_labels(var.index), details, format="anndata", scale=scale, notes=notes)  # type: ignore[arg-type]
+    scale = _scale(values.values, quantity, "log1p" in annotated.uns)
+    return assemble(values, samples, flat_labels(var.index), details, format="anndata", scale=scale, notes=notes)
+
+
+def _scale(values: np.ndarray, quantity: str, has_log_mark: bool) -> Scale | None:
+    """scanpy leaves one mark of log1p for the whole object, whichever of its matrices it logged."""
+    probe = values[:: len(values) // 200 + 1]
+    is_whole = not (probe % 1 > 0).any()
+    if quantity == "counts" or (has_log_mark and is_whole and not (probe < 0).any()):
+        return "counts"
+    return "log" if has_log_mark and quantity == "X" and not (probe > _LARGEST_LOG).any() else None

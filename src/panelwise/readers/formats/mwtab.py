@@ -1,122 +1,152 @@
-"""The Metabolomics Workbench's mwTab, through the mwtab library."""
+"""The Metabolomics Workbench's mwTab."""
 
+import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path, PureWindowsPath
-from typing import Any
-from urllib.parse import quote, unquote
 
 from panelwise.dataset import Dataset
-from panelwise.errors import InputError
+from panelwise.errors import InputError, listing
+from panelwise.options.reading import ReadOptions
 from panelwise.readers.assemble import with_subject
 from panelwise.readers.feature_rows import from_feature_rows
-from panelwise.readers.files import import_extra, parsing
 from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.table import Table
+from panelwise.readers.ids import match_ids
+from panelwise.readers.layers import join_layers
+from panelwise.readers.names import told_apart
 from panelwise.readers.request import Request
 from panelwise.readers.sample_tables import SampleTable, columns_of, join_all
 
 _DATA_BLOCKS = ("MS_METABOLITE_DATA", "NMR_METABOLITE_DATA", "NMR_BINNED_DATA", "DIRECT_INFUSION_METABOLITE_DATA")
+_TITLE = "#METABOLOMICS"
 _FACTORS = "SUBJECT_SAMPLE_FACTORS"
+_SAMPLE = "Sample ID"
 _SUBJECT = "Subject ID"
+# A bar or semicolon separates only where a name follows, since values such as PC 16:0|18:1 hold them too.
+_BETWEEN_FACTORS = re.compile(r"\|(?=(?:\s|[^\W\d])[^|:]*:)")
+_BETWEEN_DETAILS = re.compile(r";(?=[^;=]*=)")
+
+
+@dataclass(frozen=True)
+class _Analysis:
+    """The rows of one analysis. A study's download has several, such as positive and negative ions."""
+
+    grid: Grid
+    rows: range
+
+    @property
+    def name(self) -> str:
+        found = re.search(r"ANALYSIS_ID:(\w+)", " ".join(self.grid.row(self.rows.start)))
+        return found[1] if found else "analysis"
+
+    def lines(self, label: str) -> list[list[str]]:
+        return [self.grid.row(row) for row in self.rows if self.grid.first_cell(row).endswith(label)]
+
+    def locate(self, label: str) -> int | None:
+        row = self.grid.locate(label, self.rows.start)
+        return row if row is not None and row in self.rows else None
 
 
 def recognises(request: Request) -> bool:
-    return request.grid.first_cell(0).startswith("#METABOLOMICS")
+    return request.grid.first_cell(0).startswith(_TITLE)
 
 
 def read(request: Request, open_beside: Callable[[Path], Grid]) -> Dataset:
     """`open_beside` opens the results file, which holds the values of an untargeted study."""
-    study = _describe_study(request.grid)
-    table = _data_block(request.grid)
-    notes = []
-    if table is None:
-        results = _results_file(study, request.path)
-        grid = open_beside(results)
-        table = grid.table(grid.row(0), 1, verbatim=[0])
-        notes.append(f"The values are from {results.name}, which this file names.")
-    # Some blocks have columns of ids or formulas between the names and the samples.
-    factors = _factors("the study's factors", study)
-    listed = set(factors.columns["Sample ID"])
-    columns = [j for j, name in enumerate(table.header) if j and name and (name in listed or not table.is_text[j])]
-    data = from_feature_rows(table, columns, table.text(0), format="mwtab").noting(*notes)
-    data = join_all(
-        data, [[factors]], replace(request.options, samples_id_column="Sample ID", match_by_order=False, samples=())
-    )
-    return with_subject(data, _SUBJECT)
+    analyses = _analyses(request.grid)
+    if wanted := request.options.quantity:
+        if wanted.upper() not in analyses:
+            raise InputError(f"It has no analysis {wanted!r}. --quantity can be {listing(analyses)}.")
+        analyses = {wanted: analyses[wanted.upper()]}
+    layers = {name: _read_analysis(analysis, request.path, open_beside) for name, analysis in analyses.items()}
+    first, *others = layers.values()
+    if not others:
+        return first
+    if not set(first.samples.index).intersection(*(other.samples.index for other in others)):
+        raise InputError(f"It holds the analyses {listing(layers)}, of different samples. Name one with --quantity.")
+    return join_layers(layers).noting(f"Joined the analyses {listing(layers)}; --quantity names one alone.")
 
 
 def sample_table(name: str, request: Request) -> SampleTable:
-    return _factors(name, _describe_study(request.grid))
+    return _factors(name, _factor_lines(_Analysis(request.grid, range(len(request.grid)))))
 
 
-def _describe_study(grid: Grid) -> Any:
-    """The lines about samples and the results file, parsed by the library.
+def _analyses(grid: Grid) -> dict[str, _Analysis]:
+    starts = [row for row in range(len(grid)) if grid.first_cell(row).startswith(_TITLE)]
+    analyses = [_Analysis(grid, range(start, stop)) for start, stop in pairwise([*starts, len(grid)])]
+    return dict(zip(told_apart([analysis.name for analysis in analyses]), analyses, strict=True))
 
-    It is not given the rest: it refuses a whole file over a stray line of free text, and keeps values as text.
-    """
-    mwtab = import_extra("mwtab.mwtab", "mwtab")
-    rows = [grid.row(row) for row in range(len(grid)) if grid.first_cell(row).startswith(_FACTORS)]
-    results = [grid.row(row) for row in range(len(grid)) if grid.first_cell(row).endswith("_RESULTS_FILE")]
-    if not rows:
+
+def _read_analysis(analysis: _Analysis, path: Path | None, open_beside: Callable[[Path], Grid]) -> Dataset:
+    lines = _factor_lines(analysis)
+    table, factors_row = _data_block(analysis)
+    notes = []
+    if table is None:
+        results = _results_file(analysis, path)
+        grid = open_beside(results)
+        table = grid.table(grid.row(0), 1, verbatim=[0])
+        notes.append(f"The values are from {results.name}, which this file names.")
+    if factors_row and (match_ids(table.header[1:], [line[1] for line in lines])[0] < 0).all():
+        # The block's own row of factors serves where it names the samples otherwise.
+        lines = [["", sample, factors, ""] for sample, factors in zip(table.header[1:], factors_row[1:], strict=False)]
+    # Some blocks have columns of ids or formulas between the names and the samples.
+    listed = {line[1] for line in lines}
+    columns = [j for j, name in enumerate(table.header) if j and name and (name in listed or not table.is_text[j])]
+    is_logged = any(
+        re.search(r"\b(log\d*|ln)\b", " ".join(line[1:]), re.IGNORECASE) for line in analysis.lines(":UNITS")
+    )
+    data = from_feature_rows(table, columns, table.text(0), format="mwtab", scale="log" if is_logged else None)
+    factors = _factors("the study's factors", lines)
+    return with_subject(join_all(data.noting(*notes), [[factors]], ReadOptions(samples_id_column=_SAMPLE)), _SUBJECT)
+
+
+def _factor_lines(analysis: _Analysis) -> list[list[str]]:
+    """Each sample's subject, id, factors and further details. Every analysis repeats them."""
+    lines = dict.fromkeys(tuple([*line, "", "", "", ""][1:5]) for line in analysis.lines(_FACTORS))
+    if not (listed := [list(line) for line in lines if line[1]]):
         raise InputError(f"This mwTab has no {_FACTORS} lines. The file seems cut off.")
-    lines = ["#METABOLOMICS WORKBENCH", f"#{_FACTORS}:", *map(_factors_line, rows)]
-    lines += ["#MS", *("\t".join(row) for row in results if len(row) > 1), "#END"]
-    with parsing("an mwTab file"):
-        study = mwtab.MWTabFile("study")
-        try:
-            study.read_from_str("\n".join(lines))
-        except ValueError as error:
-            raise InputError(
-                f"The mwtab library refuses the line {str(error).splitlines()[-1].strip()[:200]}."
-            ) from error
-    return study
+    return listed
 
 
-def _factors_line(row: list[str]) -> str:
-    """The library refuses a value that holds its own separator, as Time:12:00 does, so those are escaped."""
-    *start, factors, more = [*row, "", "", ""][:5]
-    factors = " | ".join(_escaped(pair, ":") for pair in factors.split(" | "))
-    return "\t".join([*start, factors, "; ".join(_escaped(pair, "=") for pair in more.split("; "))])
-
-
-def _escaped(pair: str, separator: str) -> str:
-    key, found, value = pair.partition(separator)
-    return key + found + quote(value.strip())
-
-
-def _factors(name: str, study: Any) -> SampleTable:
+def _factors(name: str, lines: list[list[str]]) -> SampleTable:
     records = [
         [
-            ("Sample ID", sample["Sample ID"].strip()),
-            (_SUBJECT, sample[_SUBJECT].strip("- ")),
-            *(
-                (key, unquote(value))
-                for part in ("Factors", "Additional sample data")
-                for key, value in sample.get(part, {}).items()
-            ),
+            (_SAMPLE, sample),
+            (_SUBJECT, subject),
+            *_pairs(factors, _BETWEEN_FACTORS, ":"),
+            *_pairs(more, _BETWEEN_DETAILS, "="),
         ]
-        for sample in study[_FACTORS]
+        for subject, sample, factors, more in lines
     ]
     # A dash is the Workbench's mark for a missing annotation.
     columns = columns_of([[(key, value) for key, value in record if value not in ("-", "")] for record in records])
-    return SampleTable(name, {"Sample ID": [""] * len(records)} | columns, subject=_SUBJECT)
+    return SampleTable(name, {_SAMPLE: [""] * len(records)} | columns, subject=_SUBJECT)
 
 
-def _data_block(grid: Grid) -> Table | None:
+def _pairs(text: str, between: re.Pattern[str], within: str) -> list[tuple[str, str]]:
+    """A name that repeats, as that of the raw files does, keeps its last value."""
+    parts = (pair.partition(within) for pair in between.split(text))
+    return list({key.strip(): value.strip() for key, _, value in parts}.items())
+
+
+def _data_block(analysis: _Analysis) -> tuple[Table | None, list[str]]:
+    """The block of values, and its row of factors if it has one."""
+    grid = analysis.grid
     for block in _DATA_BLOCKS:
-        if (begin := grid.locate(f"{block}_START")) is None:
+        if (begin := analysis.locate(f"{block}_START")) is None:
             continue
-        if (end := grid.locate(f"{block}_END", begin)) is None:
+        if (end := analysis.locate(f"{block}_END")) is None:
             raise InputError(f"This mwTab lacks {block}_END. The file seems cut off.")
-        start = begin + 2 + (begin + 2 < end and grid.first_cell(begin + 2).casefold() == "factors")
-        if start < end:
-            return grid.table(grid.row(begin + 1), start, end, verbatim=[0])
-    return None
+        has_factors = begin + 2 < end and grid.first_cell(begin + 2).casefold() == "factors"
+        if (start := begin + 2 + has_factors) < end:
+            return grid.table(grid.row(begin + 1), start, end, verbatim=[0]), grid.row(begin + 2) * has_factors
+    return None, []
 
 
-def _results_file(study: Any, path: Path | None) -> Path:
-    named = [fields.get("filename") for fields in study.get("MS", {}).values()]
+def _results_file(analysis: _Analysis, path: Path | None) -> Path:
+    named = [line[1].partition("UNITS:")[0].strip() for line in analysis.lines("_RESULTS_FILE") if len(line) > 1]
     if not any(named):
         raise InputError("This mwTab has no block of values and names no results file. It may be cut off.")
     # Only the name counts, so that a file cannot send us to another folder.

@@ -37,7 +37,10 @@ def read_grids(content: bytes, wanted: str | None, options: ReadOptions) -> list
         warnings.simplefilter("ignore")
         tables = {name: table for name, table in _tables(parse_data(content).object, "") if not table.empty}
     if not tables:
-        raise InputError("This R file holds no data frame or matrix. In R, save the table itself with saveRDS.")
+        raise InputError(
+            "This R file holds no data frame or matrix. In R, take the table out of its object, with assay(x), "
+            "exprs(x), as.matrix(x) or as.data.frame(colData(x)), and save that with saveRDS."
+        )
     return [FrameGrid.of_file(tables[name], options, "r", name) for name in named_sheets(list(tables), wanted)]
 
 

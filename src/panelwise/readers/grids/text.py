@@ -18,6 +18,9 @@ from panelwise.readers.grids.grid import Block, Grid
 # A smaller table is read before numba has loaded.
 _FEWEST_CELLS_FOR_BULK = 2_000_000
 _MOST_LINES_IN_A_ROW = 200
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_FREE_TEXT = re.compile(r"#|!(?!Sample_)")
+_DECIMALS = re.compile(r"-?\d++[.,]?(\d*)")
 _QUOTED = re.compile(r'"[^"]*"')
 
 # MaxQuant writes cells longer than the csv module's default limit.
@@ -26,9 +29,9 @@ csv.field_size_limit(2**31 - 1)
 
 def decode(content: bytes) -> str:
     # The library ranks encodings by how much the text looks like a language, which tables do not. So its
-    # threshold is lifted, and its ranking set aside: cp1252 fits any bytes, and would turn β into Î².
-    fits = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False)
-    text = str(min(fits, key=lambda fit: fit.encoding == "cp1252", default="\0"))
+    # threshold is lifted, and its ranking set aside for ours: cp1252 fits most bytes, and would turn β into Î².
+    fits = from_bytes(content, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    text = str(min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default="\0"))
     if "\0" in text:
         raise InputError("It is not a table in a known format. Save it as CSV (UTF-8) or as an Excel workbook.")
     return text
@@ -39,8 +42,9 @@ class TextGrid(Grid):
         super().__init__(options)
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
-        lines = text.split("\n", limits.MAX_LINES)
-        limits.check_count(len(lines), limits.MAX_LINES, "lines")
+        if len(text) > limits.MAX_LINES:
+            limits.check_count(text.count("\n"), limits.MAX_LINES, "lines")
+        lines = text.split("\n")
         self._ends_in_newline = not lines[-1]
         self.separator = _separator(lines)
         self.usual_decimal = "," if self.separator == ";" else "."
@@ -72,7 +76,7 @@ class TextGrid(Grid):
         """Make one line of a row with line breaks inside quotes, and leave blanks for the lines it took."""
         usual = max(median(line.count(self.separator) for line in islice(filter(None, lines), 21)), 1)
         for first, line in enumerate(lines):
-            if line.count('"') % 2 and not line.startswith(("#", "!")):
+            if line.count('"') % 2 and not _FREE_TEXT.match(line):
                 taken = self._lines_of_row(lines, first, usual)
                 if taken:
                     lines[first : first + len(taken)] = [" ".join(taken)] + [""] * (len(taken) - 1)
@@ -106,6 +110,8 @@ class TextGrid(Grid):
             is_footnote = lengths[-1] == 1 and " " in self.lines[-1]
             if not is_footnote and (lengths < width).mean() <= max(0.5, 1 / len(rows)):
                 raise InputError(f"The last line has {lengths[-1]:,} of {width:,} cells. The file seems cut off.")
+        if rows.stop == len(self) and not self._ends_in_newline and self._last_number_is_cut(rows):
+            raise InputError(f"The last number, {self.row(rows[-1])[-1]}, lacks its end. The file seems cut off.")
         short = np.flatnonzero((lengths < width) & (lengths > 1))
         if not len(short):
             return ()
@@ -116,6 +122,15 @@ class TextGrid(Grid):
                 "A cell was lost, or the file is cut off."
             )
         return (f"{len(short):,} lines are shorter than the header; the cells at their ends count as missing.",)
+
+    def _last_number_is_cut(self, rows: range) -> bool:
+        """It can be told only where a program gave every number of the column as many decimals, even zeros."""
+        *others, last = (line.rpartition(self.separator)[2] for line in self.lines[rows.start : rows.stop][-200:])
+        numbers = [found[1] for found in map(_DECIMALS.fullmatch, others) if found]
+        lengths = {len(decimals) for decimals in numbers}
+        is_padded = len(numbers) >= 5 and len(lengths) == 1 and any(decimals.endswith("0") for decimals in numbers)
+        found = _DECIMALS.fullmatch(last)
+        return is_padded and found is not None and len(found[1]) < min(lengths)
 
     def _block(self, rows: range, width: int, verbatim: Collection[int], decimal: str) -> Block:
         if self.separator not in (" ", decimal) and len(self) * width >= _FEWEST_CELLS_FOR_BULK:
