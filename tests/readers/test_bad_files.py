@@ -60,6 +60,24 @@ def test_limits_on_size(limit, refusal, save, monkeypatch):
     assert "more than the limit" in refusal(save(TABLE))
 
 
+def test_a_small_archive_of_millions_of_lines_is_refused_before_it_is_unpacked(refusal, save):
+    lines = b"a,b\n" + b"1,2\n" * 3_000_000
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("table.csv", lines)
+    # Had it been unpacked to its end, the lost end would be the complaint.
+    for content in (gzip.compress(lines, 1)[:-8], gzip.compress(lines.replace(b"\n", b"\r"), 1), packed.getvalue()):
+        assert "more lines" in refusal(save(content))
+
+
+def test_a_file_cut_inside_its_last_number(read, refusal, save):
+    text = "sample,a\n" + "\n".join(f"s{row},{100 + row / 20:.2f}" for row in range(8))
+    assert read(save(text)).values[-1, 0] == 100.35
+    for lost in (1, 2, 3, 5):
+        assert "cut off" in refusal(save(text[:-lost]))
+    assert read(save("sample,a\n" + "\n".join(f"s{row},{row}.5" for row in range(8)) + "\ns9,7")).values[-1, 0] == 7
+
+
 def test_archives_that_expand_hugely(refusal, save, monkeypatch):
     monkeypatch.setattr(limits, "ALWAYS_UNPACKED_BYTES", 1000)
     endless, packed = b"0," * 10**6, io.BytesIO()

@@ -14,7 +14,7 @@ from importlib import import_module
 from itertools import count
 from pathlib import Path, PurePosixPath
 from types import ModuleType
-from typing import Any
+from typing import IO, Any
 
 from panelwise.errors import InputError, listing, suggestion
 from panelwise.readers import limits
@@ -103,11 +103,19 @@ def load(path: Path, wanted: str | None = None, option: str = "--sheet") -> File
 
 
 def _decompress(packed: bytes, signature: bytes, stored_size: int) -> bytes:
-    unpacked = io.BytesIO()
     with parsing("a compressed file"), _COMPRESSIONS[signature](io.BytesIO(packed)) as stream:
-        while piece := stream.read(2**24):
-            unpacked.write(piece)
-            limits.check_bytes(unpacked.tell(), stored_size)
+        return _unpack(stream, stored_size)
+
+
+def _unpack(stream: IO[bytes], stored_size: int) -> bytes:
+    """Piece by piece, so that an archive that grows without end is refused early."""
+    unpacked = io.BytesIO()
+    n_lines = 0
+    while piece := stream.read(2**22):
+        unpacked.write(piece)
+        limits.check_bytes(unpacked.tell(), stored_size)
+        n_lines += piece.count(b"\n") or piece.count(b"\r")
+        limits.check_unpacked_lines(n_lines, stored_size)
     return unpacked.getvalue()
 
 
@@ -126,5 +134,4 @@ def _unzip(packed: bytes, wanted: str | None, option: str, stored_size: int) -> 
         if len(candidates) > 1:
             raise InputError(f"The archive holds {listing(candidates)}. Name the one to read with {option}.")
         with archive.open(candidates[0]) as stream:
-            # A bounded read, since the size that an archive declares may be false.
-            return stream.read(archive.getinfo(candidates[0]).file_size), candidates[0]
+            return _unpack(stream, stored_size), candidates[0]

@@ -9,6 +9,7 @@ MAX_COLUMNS = 5_000_000
 # Sparse tables shrink about 100-fold; deflate reaches 1,000-fold only on endless repeats.
 MAX_EXPANSION = 250
 ALWAYS_UNPACKED_BYTES = 32 * 2**20
+ALWAYS_UNPACKED_LINES = 1_000_000
 
 
 def check_bytes(size: int, packed_size: int | None = None) -> None:
@@ -18,6 +19,15 @@ def check_bytes(size: int, packed_size: int | None = None) -> None:
         raise InputError(
             f"It expands to more than the limit of {MAX_EXPANSION} times its size. "
             "If you trust it, unpack it or save it without compression."
+        )
+
+
+def check_unpacked_lines(n_lines: int, packed_size: int) -> None:
+    """A line that holds a measurement packs into no less than a byte. Millions of empty ones take minutes to read."""
+    if n_lines > max(ALWAYS_UNPACKED_LINES, packed_size):
+        raise InputError(
+            f"It expands from {packed_size:,} bytes to more lines than that, which no table of measurements does. "
+            "If you trust it, unpack it."
         )
 
 
