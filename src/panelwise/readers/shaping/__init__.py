@@ -4,10 +4,13 @@ from panelwise.dataset import Dataset
 from panelwise.errors import InputError
 from panelwise.options.reading import ReadOptions
 from panelwise.readers.shaping import features, levels, repeats, where
+from panelwise.readers.shaping.gene_names import with_gene_names
 
 
 def shape(data: Dataset, options: ReadOptions) -> Dataset:
     """Samples are chosen first, so that a median or a complete feature is one of the samples that are kept."""
+    if options.gene_names:
+        data = with_gene_names(data, options.gene_names)
     data = features.as_annotations(data, options.annotations)
     for condition in options.where:
         data = where.keep_samples(data, condition)
