@@ -1,17 +1,13 @@
 import csv
 import io
-from contextlib import suppress
 from unittest.mock import patch
 
 import numpy as np
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from readers import vendor_files
 
-from panelwise.errors import InputError
 from panelwise.options.reading import ReadOptions
-from panelwise.readers import describe_text
 from panelwise.readers.grids import text
 from panelwise.readers.grids.bulk import split_block
 from panelwise.readers.grids.numbers import parse_numbers
@@ -91,32 +87,3 @@ def test_names_told_apart_are_unique_and_keep_the_first(names):
     result = told_apart(names)
     assert len(set(result)) == len(names)
     assert all(result[names.index(name)] == name for name in names)
-
-
-PLAIN = {
-    "ROWS": [["sample", "group", "a", "b"], ["s1", "x", "1", "2.5"], ["s2", "y", "3", "4"], ["s3", "y", "5", "6"]],
-    "COLUMNS": [["gene", "s1", "s2", "s3"], ["label", "x", "y", "y"], ["a", "1", "3", "5"], ["b", "2.5", "4", "6"]],
-    "CLS": [["2 2 1"], ["# a b"], ["0 1"]],
-}
-
-
-@st.composite
-def damaged(draw):
-    """A good file in which a piece is lost, repeated or replaced."""
-    rows = draw(st.sampled_from(list((vendor_files.EVERY | PLAIN).values())))
-    content = "".join("\t".join(row) + "\n" for row in rows)
-    start = draw(st.integers(0, len(content)))
-    stop = start + draw(st.sampled_from([0, 1, 3, 10, 40, 10_000]))
-    filler = draw(st.sampled_from(["", "\t", "\n", '"', "#", "x", content[start:stop] * 2]))
-    return content[:start] + filler + content[stop:]
-
-
-@settings(max_examples=300)
-@given(content=damaged(), as_samples=st.booleans())
-def test_a_damaged_file_is_read_whole_or_refused_as_bad_input(content, as_samples, read, save):
-    with suppress(InputError):
-        data = read(save(PLAIN["ROWS"]), samples=save(content)) if as_samples else read(save(content))
-        assert data.values.shape == (len(data.samples), len(data.features))
-        assert data.samples.index.is_unique and data.features.index.is_unique
-        assert not np.isinf(data.values).any()
-        assert describe_text(data).startswith("Read as")

@@ -79,6 +79,6 @@ def as_numbers(column: pd.Series) -> pd.Series | None:
     else:
         text = _as_text(column)
         numbers = pd.Series(to_floats(text), index=column.index, name=column.name)
-        if (numbers.isna() & text.notna()).any():
+        if (numbers.isna() & text.notna()).any() or (text.notna().any() and not np.isfinite(numbers).any()):
             return None
     return numbers.where(np.isfinite(numbers))

@@ -15,9 +15,22 @@ from panelwise.readers.assemble import assemble, sample_frame
 from panelwise.readers.files import import_extra, parsing
 from panelwise.readers.formats.arrays import dense_floats
 from panelwise.readers.grids.frame import flat_labels
+from panelwise.readers.isolation import run_isolated
 
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _LARGEST_LOG = 64
+# HDF5 crashes on damaged attributes and text, so those are read once where that does no harm. The numbers are not.
+_SURVEY = """
+import h5py
+store = h5py.File(file)
+items = [store]
+store.visititems(lambda name, item: items.append(item))
+for item in items:
+    dict(item.attrs)
+    if isinstance(item, h5py.Dataset) and item.dtype.hasobject and item.size < store.id.get_filesize():
+        item[()]
+result = list(store), sum(getattr(item, "nbytes", 0) for item in items)
+"""
 
 
 def is_anndata(source: object) -> bool:
@@ -25,14 +38,12 @@ def is_anndata(source: object) -> bool:
 
 
 def read_file(content: bytes, quantity: str | None) -> Dataset:
-    anndata, h5py = import_extra("anndata", "h5ad"), import_extra("h5py", "h5ad")
+    anndata = import_extra("anndata", "h5ad")
     with parsing("an h5ad file"), warnings.catch_warnings():
-        with h5py.File(io.BytesIO(content)) as file:
-            if "obs" not in file or "var" not in file:
-                raise InputError("This HDF5 file is not an AnnData (.h5ad).")
-            sizes: list[int] = []
-            file.visititems(lambda _, item: sizes.append(getattr(item, "nbytes", 0)))
-            limits.check_bytes(sum(sizes), len(content))
+        parts, n_bytes = run_isolated(_SURVEY, content)
+        if "obs" not in parts or "var" not in parts:
+            raise InputError("This HDF5 file is not an AnnData (.h5ad).")
+        limits.check_bytes(n_bytes, len(content))
         # They concern old files' layout and repeated names, which is either no matter or reported by us.
         warnings.simplefilter("ignore")
         annotated = anndata.read_h5ad(io.BytesIO(content))

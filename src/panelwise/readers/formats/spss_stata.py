@@ -1,6 +1,5 @@
 """SPSS and Stata files, through pyreadstat."""
 
-import io
 import re
 
 import pandas as pd
@@ -9,19 +8,24 @@ from panelwise.dataset import MISSING_WORDS
 from panelwise.options.reading import ReadOptions
 from panelwise.readers.files import parsing
 from panelwise.readers.grids.frame import FrameGrid
+from panelwise.readers.isolation import run_isolated
 
 # Before version 13, a Stata file starts with its format's number and its byte order.
-SIGNATURE = re.compile(rb"(?P<spss>\$FL[23]@\(#\))|<stata_dta>|[\x66-\x73][\x01\x02]\x01")
+SIGNATURE = re.compile(rb"\$FL[23]@\(#\)|<stata_dta>|[\x66-\x73][\x01\x02]\x01")
+_READ = """
+import pyreadstat
+columns, about = pyreadstat.read_{extension}(file, output_format="dict")
+result = columns, about.variable_value_labels
+"""
 
 
 def read_grid(content: bytes, options: ReadOptions) -> FrameGrid:
-    import pyreadstat
-
     is_spss = content.startswith(b"$FL")
-    read = pyreadstat.read_sav if is_spss else pyreadstat.read_dta
     with parsing("an SPSS file" if is_spss else "a Stata file"):
-        columns, about = read(io.BytesIO(content), output_format="dict")
-        labels = about.variable_value_labels
+        # The labels come last, and the library does not miss them.
+        if content.startswith(b"<stata_dta>") and b"</stata_dta>" not in content[-100:]:
+            raise ValueError("it lacks its end")
+        columns, labels = run_isolated(_READ.format(extension="sav" if is_spss else "dta"), content)
         frame = pd.DataFrame({name: with_labels(pd.Series(cells), labels.get(name)) for name, cells in columns.items()})
     return FrameGrid.of_file(frame, options, "spss" if is_spss else "stata")
 
