@@ -18,6 +18,7 @@ from panelwise.readers.files import parsing
 from panelwise.readers.formats.spss_stata import with_labels
 from panelwise.readers.grids.frame import FrameGrid
 from panelwise.readers.grids.workbook import named_sheets
+from panelwise.readers.names import numbered
 
 SIGNATURE = re.compile(rb"RD[XAB][23]\r?\n|X\n\0\0\0|B\n[\2\3]\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n")
 _VECTORS = ("LGL", "INT", "REAL", "STR")
@@ -75,11 +76,8 @@ def _matrix(node: Node) -> pd.DataFrame:
     attributes = _attributes(node)
     cells = _cells(node).reshape(attributes["dim"].value, order="F")
     names = attributes["dimnames"].value if "dimnames" in attributes else [None, None]
-    rows, columns = (
-        _cells(given) if given and given.value else range(1, length + 1)
-        for given, length in zip(names, cells.shape, strict=True)
-    )
-    return pd.DataFrame(cells, index=rows, columns=columns)
+    rows, columns = (_cells(given) if given and _kind(given) == "STR" else None for given in names)
+    return pd.DataFrame(cells, index=rows, columns=numbered("V", cells.shape[1]) if columns is None else columns)
 
 
 def _column(node: Node) -> Any:
