@@ -141,11 +141,15 @@ def test_spss_labels_for_a_variable_that_does_not_exist(assert_read_or_refused, 
     assert_read_or_refused(content[:place] + b"\0" + content[place + 1 :])
 
 
+def test_an_isolated_library_is_given_the_file(save):
+    for stored_at in (None, save("abc")):
+        assert isolation.run_isolated("result = file.read()", b"abc", stored_at) == b"abc"
+
+
 @pytest.mark.parametrize(
     ("statements", "cause"), [("import os; os._exit(139)", "broken"), ("import time; time.sleep(600)", "does not end")]
 )
 def test_a_library_that_dies_or_hangs_takes_only_its_own_process(statements, cause, monkeypatch):
-    assert isolation.run_isolated("result = file.read()", b"abc") == b"abc"
     if "sleep" in statements:
         monkeypatch.setattr(isolation, "_LEAST_SECONDS", 0.1)
     with pytest.raises(ValueError, match=cause):

@@ -90,5 +90,11 @@ Assay warning | Pass | Warning | two |
     np.testing.assert_array_equal(data.values, [[1, 2], [3, NAN]])
 
 
+def test_remarks_around_a_wide_export_are_no_samples(read, save):
+    rows = [[*(row + [""] * 5)[:5], "seen"] for row in files.OLINK_WIDE[2:9]]
+    data = read(save([*rows, ["Run on 3 May"]]))
+    assert (list(data.samples.index), list(data.features.index)) == (["s1", "s2"], ["OID1", "OID2"])
+
+
 def test_two_wide_exports_in_one_file_are_refused(refusal, save):
     assert "several Olink exports" in refusal(save(files.OLINK_WIDE * 2))

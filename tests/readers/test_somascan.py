@@ -86,6 +86,13 @@ def test_seq_ids_that_excel_made_dates(read, save, tmp_path):
     assert tuple(read(tmp_path / "adat.xlsx").features.index) == SEQ_IDS
 
 
+def test_a_column_that_was_added_after_the_aptamers(read, save):
+    rows = adat()
+    added = ["Age", "", 50, 60, 70]
+    data = read(save([*rows[:5], *([*(row + [""] * 7)[:7], cell] for row, cell in zip(rows[5:], added, strict=True))]))
+    assert (tuple(data.features.index), list(data.samples["Age"])) == (SEQ_IDS, [50, 60, 70])
+
+
 def test_the_table_without_the_lines_above_it(read, save):
     assert read(save(adat()[2:])).to_frame().equals(read(save(adat())).to_frame())
 

@@ -108,6 +108,13 @@ def test_a_file_cut_off_in_its_values_is_refused(name, refusal, save):
     assert "cut off" in refusal(save(text[: text.rindex(marks.get(name, "\t3")) + 2]))
 
 
+@pytest.mark.parametrize("name", ["ADAT", "OLINK_WIDE", "SERIES", "GDS", "MWTAB"])
+def test_a_title_above_the_file_changes_nothing(name, read, save):
+    data = read(save([["Our pilot study"], [], *files.EVERY[name]]))
+    assert data.format == READINGS[name][0]
+    np.testing.assert_array_equal(data.values, READINGS[name][-1])
+
+
 def test_an_older_wide_olink_export_with_a_column_added(read, save):
     rows = [[*row, "arm" * (row[0] == "Assay")] for row in files.OLINK_WIDE[2:5]]
     data = read(save([*rows, files.OLINK_WIDE[-2] + [""], files.OLINK_WIDE[7] + ["x"], files.OLINK_WIDE[8] + ["y"]]))

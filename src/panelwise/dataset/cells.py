@@ -21,9 +21,9 @@ def spell(cell: object) -> str:
     """A cell as text without outer spaces, empty if it holds nothing. 1.0 reads as 1, as it was typed."""
     if isinstance(cell, str):
         return cell.strip()
-    if pd.isna(cell) is True:
-        return ""
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell).strip()
+    if isinstance(cell, float):
+        return "" if cell != cell else str(int(cell) if cell.is_integer() else cell)
+    return "" if pd.isna(cell) is True else str(cell).strip()
 
 
 def to_floats(cells: Iterable[object]) -> np.ndarray:
@@ -32,6 +32,8 @@ def to_floats(cells: Iterable[object]) -> np.ndarray:
     pandas.to_numeric cannot serve: it crashes the interpreter on an id such as 12e3000000000abc.
     """
     listed: list[Any] = cells.tolist() if isinstance(cells, np.ndarray | pd.Series | pd.Index) else list(cells)
+    if {float}.issuperset(map(type, listed)):
+        return np.array(listed, dtype=float)
     numbers: list[float] = []
     parsed = map(float, map(_COMMON_GAPS.get, listed, listed))
     # The loop runs in C from one cell that is no number to the next.

@@ -32,11 +32,15 @@ _PACKAGING = re.compile(r"^\.|readme|checksum|licen[cs]e|md5|sha256|\.(pdf|docx?
 
 @dataclass
 class File:
-    """The unpacked content, the SHA-256 of the file as it is stored, and whether the user named it in a zip."""
+    """The unpacked content, the SHA-256 of the file as it is stored, and whether the user named it in a zip.
+
+    `stored_at` is its path, unless it had to be unpacked.
+    """
 
     content: bytes
     sha256: str
     was_named: bool = False
+    stored_at: Path | None = None
 
     def take_content(self) -> bytes:
         """Hand the content over, so that it is freed once it is decoded."""
@@ -99,7 +103,9 @@ def load(path: Path, wanted: str | None = None, option: str = "--sheet") -> File
             break
     if not content:
         raise InputError("The file is empty.")
-    return File(content, hashlib.sha256(stored).hexdigest(), was_named)
+    return File(
+        content, hashlib.sha256(stored).hexdigest(), was_named, path if content is stored and path.is_file() else None
+    )
 
 
 def _decompress(packed: bytes, signature: bytes, stored_size: int) -> bytes:

@@ -7,6 +7,7 @@ from functools import cache
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -44,12 +45,16 @@ class _Fields:
     cells: dict[str, list[str]]
 
     def name(self, wanted: str) -> str | None:
-        return next((name for name in self.cells if name.casefold() == wanted.casefold()), None)
+        return next((name for name in self.cells if _letters(name) == _letters(wanted)), None)
 
     def text(self, wanted: str) -> np.ndarray:
         """The field's cells, which are blank if the file lacks it."""
         n_cells = len(next(iter(self.cells.values())))
         return np.array(self.cells.get(self.name(wanted) or "", [""] * n_cells), dtype=object)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", normalize("NFKC", text)).casefold()
 
 
 def demo_path() -> Path:
@@ -108,15 +113,23 @@ def read(request: Request) -> Dataset:
     # The table is trusted over the declared fields, which no longer fit once it was edited in a spreadsheet.
     aptamer_rows = [grid.row(row) for row in range(begin, titles)]
     n_fields = next((place for place, cell in enumerate(aptamer_rows[0]) if cell), 0)
-    width = max(map(len, aptamer_rows))
-    padded = (row + [""] * (width - len(row)) for row in aptamer_rows)
-    by_aptamer = _Fields({row[n_fields]: row[n_fields + 1 :] for row in padded})
-    fields = grid.row(titles)[:n_fields]
-    if "sampleid" not in map(str.casefold, fields) or not by_aptamer.text("SeqId").any():
+    width = max(map(len, [*aptamer_rows, grid.row(titles)]))
+    *aptamer_rows, fields = (row + [""] * (width - len(row)) for row in [*aptamer_rows, grid.row(titles)])
+    seq_ids = _Fields({row[n_fields]: row for row in aptamer_rows}).text("SeqId")
+    if "sampleid" not in map(_letters, fields[:n_fields]) or not seq_ids[n_fields + 1 :].any():
         raise InputError("This ADAT lacks the SampleId column or the SeqId row.")
-    table = grid.table([""] * (n_fields + 1) + list(by_aptamer.text("SeqId")), titles + 1, verbatim=range(n_fields + 1))
-    by_sample = _Fields({field: list(table.text(column)) for column, field in enumerate(fields) if field})
-    values, notes = table.measurements(range(n_fields + 1, width), by_sample.text("SampleId"))
+    # People also add columns of their own after the aptamers.
+    described = [column for column in range(width) if column <= n_fields or not re.search(r"\d", seq_ids[column])]
+    table = grid.table(list(seq_ids), titles + 1, verbatim=described)
+    is_aptamer = ~table.is_text
+    is_aptamer[described] = False
+    measured = np.flatnonzero(is_aptamer).tolist()
+    if not measured:
+        raise InputError("This ADAT holds no numbers. Use the file as it was delivered.")
+    by_aptamer = _Fields({row[n_fields]: [row[column] for column in measured] for row in aptamer_rows})
+    headings = {column: fields[column] or seq_ids[column] for column in np.flatnonzero(~is_aptamer).tolist()}
+    by_sample = _Fields({name: list(table.text(j)) for j, name in headings.items() if name and j != n_fields})
+    values, notes = table.measurements(measured, by_sample.text("SampleId"))
     if np.isnan(values.values[:, -1]).any() and table.notes:
         raise InputError("Some rows of this ADAT end early. The file seems damaged.")
     expected = request.hints.feature_ids
@@ -180,7 +193,7 @@ def _filtered(
     data: Dataset, by_sample: _Fields, by_aptamer: _Fields, options: ReadOptions, expected: frozenset[str]
 ) -> Dataset:
     is_flagged = pd.Series(by_aptamer.text("ColCheck"), data.features.index).str.upper() == "FLAG"
-    kinds = ["" if kind.casefold() == "sample" else kind for kind in by_sample.text("SampleType")]
+    kinds = ["" if _letters(kind) == "sample" else kind for kind in by_sample.text("SampleType")]
     data = without_control_samples(data, kinds, options)
     if check := by_sample.name("RowCheck"):
         flags = data.samples.get(check, pd.Series("", data.samples.index)).astype(str).str.upper()

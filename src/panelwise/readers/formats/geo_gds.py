@@ -17,16 +17,20 @@ _SCALES: dict[str, Scale] = {
     "log e ratio": "log",
     "log10 ratio": "log",
 }
+_ENTITIES = ("^DATABASE", "^DATASET", "^SERIES", "^PLATFORM", "^SAMPLE", "^Annot")
 
 
 def recognises(request: Request) -> bool:
-    return request.grid.first_cell(0).startswith(("^DATABASE", "^DATASET", "^SERIES", "^PLATFORM", "^SAMPLE", "^Annot"))
+    return any(row[0].startswith(_ENTITIES) for row in request.grid.head[:8] if row)
 
 
 def read(request: Request) -> Dataset:
     grid = request.grid
     if not any(row[0].startswith("^DATASET") for row in grid.head if row):
-        raise InputError("This SOFT file is no GEO DataSet (GDS). For a series, pass its series_matrix.txt.gz.")
+        raise InputError(
+            "This SOFT file is no GEO DataSet (GDS). For a series, pass its series_matrix.txt.gz. "
+            "A platform's table goes with --gene-names."
+        )
     begin, end = grid.locate("!dataset_table_begin"), grid.locate("!dataset_table_end")
     if begin is None or end is None:
         raise InputError("This GEO DataSet lacks the end of its table. The file seems cut off.")

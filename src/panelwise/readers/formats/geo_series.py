@@ -44,7 +44,8 @@ def _escaped(field: str, n_samples: int) -> str:
 
 
 def recognises(request: Request) -> bool:
-    return request.grid.first_cell(0).startswith(("!Series_", "!Sample_"))
+    is_soft = request.grid.first_cell(0).startswith("^")
+    return any(row[0].startswith(("!Series_", "!Sample_")) for row in request.grid.head[:8] if row) and not is_soft
 
 
 def read(request: Request) -> Dataset:

@@ -3,6 +3,7 @@
 import io
 import warnings
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -37,10 +38,10 @@ def is_anndata(source: object) -> bool:
     return all(hasattr(type(source), name) for name in ("obs", "var", "layers"))
 
 
-def read_file(content: bytes, quantity: str | None) -> Dataset:
+def read_file(content: bytes, quantity: str | None, stored_at: Path | None = None) -> Dataset:
     anndata = import_extra("anndata", "h5ad")
     with parsing("an h5ad file"), warnings.catch_warnings():
-        parts, n_bytes = run_isolated(_SURVEY, content)
+        parts, n_bytes = run_isolated(_SURVEY, content, stored_at)
         if "obs" not in parts or "var" not in parts:
             raise InputError("This HDF5 file is not an AnnData (.h5ad).")
         limits.check_bytes(n_bytes, len(content))

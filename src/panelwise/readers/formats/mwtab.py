@@ -50,7 +50,7 @@ class _Analysis:
 
 
 def recognises(request: Request) -> bool:
-    return request.grid.first_cell(0).startswith(_TITLE)
+    return any(row[0].startswith(_TITLE) for row in request.grid.head[:8] if row)
 
 
 def read(request: Request, open_beside: Callable[[Path], Grid]) -> Dataset:

@@ -12,6 +12,7 @@ from panelwise.errors import InputError
 from panelwise.readers import limits
 from panelwise.readers.assemble import sample_frame
 from panelwise.readers.grids.grid import Grid
+from panelwise.readers.grids.margins import without_margins
 from panelwise.readers.grids.table import Table, find_column, typed
 from panelwise.readers.request import Request
 
@@ -141,9 +142,13 @@ def read_wide(request: Request) -> Export:
     heads = {labels[row]: padded(row) for row in range(start)}
     is_assay = heads[next((key for key in _ASSAY_IDS if key in heads), "assay")] != ""
     is_assay &= [column > 0 and not _RUN_DETAIL.match(column_key(name)) for column, name in enumerate(heads["assay"])]
+    if (has_olink_id := _says(heads.get("olinkid", heads["assay"]), r"^OID\d")).any():
+        is_assay &= has_olink_id
     if not is_assay.any():
         raise InputError("This Olink export names no assays. The file seems cut off.")
     table = grid.table(list(heads["assay"]), start, stop, verbatim=np.flatnonzero(~is_assay).tolist())
+    if (is_sample := (table.text(0) != "") | np.isfinite(table.numbers).any(axis=1)).any():
+        table = without_margins(table.take_rows(np.flatnonzero(is_sample)))
     values, notes = table.measurements(np.flatnonzero(is_assay), table.text(0))
     panels = heads.get("panel", np.full(width, ""))
     failed = np.zeros(table.numbers.shape, dtype=bool)

@@ -1,10 +1,11 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+import zipfile
 from collections.abc import Sequence
 
 import numpy as np
-from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from panelwise.dataset import spell
 from panelwise.errors import InputError, listing, suggestion
@@ -39,7 +40,8 @@ def read_sheets(content: bytes, wanted: str | None, options: ReadOptions) -> lis
     with parsing("a workbook"), CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
         hidden = [sheet.name for sheet in book.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible]
         names = [name for name in named_sheets(book.sheet_names, wanted) if wanted or name not in hidden]
-        sheets = [SheetGrid(name, _rows(book, name), options) for name in names]
+        has_merged = _may_have_merged_cells(content)
+        sheets = [SheetGrid(name, _rows(book, name, has_merged), options) for name in names]
     if wanted is not None and not any(sheets):
         raise InputError(f"The sheet {wanted!r} is empty.")
     if not any(sheets):
@@ -58,15 +60,20 @@ def named_sheets(names: list[str], wanted: str | None) -> list[str]:
     raise InputError(f"There is no sheet {wanted!r}.{hint}")
 
 
-def _rows(book: CalamineWorkbook, name: str) -> list[list]:
-    try:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-        merged = sheet.merged_cell_ranges
-    except MergedCellsNotSupported:
-        return book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+def _may_have_merged_cells(content: bytes) -> bool:
+    """The library parses a sheet twice to find them, and cannot in ODS. A search of the XML is much faster."""
+    if not content.startswith(ZIP):
+        return True
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        parts = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
+        return any(name.endswith(".bin") or b"mergeCell" in archive.read(name) for name in parts)
+
+
+def _rows(book: CalamineWorkbook, name: str, has_merged: bool) -> list[list]:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=has_merged)
     rows = sheet.to_python()
-    if rows and merged:
-        _fill_merged_cells(rows, np.array(merged) - sheet.start)
+    if rows and has_merged and sheet.merged_cell_ranges:
+        _fill_merged_cells(rows, np.array(sheet.merged_cell_ranges) - sheet.start)
     return rows
 
 
