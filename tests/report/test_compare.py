@@ -1,10 +1,13 @@
 import json
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import fisher_exact
 
 import panelwise as pw
+from panelwise.analyses.enrichment import enrichment_table
 from panelwise.analyses.identities import identities
 from panelwise.analyses.record import Record
 from panelwise.cli import main
@@ -72,7 +75,9 @@ def test_strata_are_lists_and_an_unsupported_run_is_called_out(runs):
     result = pw.compare({"by sex": runs["stratified"], "noise": runs["noise"]})
     assert list(result.tables["lists"]["list"]) == ["by sex: F", "by sex: M", "by sex: pooled", "noise"]
     assert "'noise' found no signal" in result.warnings[0]
-    assert "40 sample ids in common" in result.warnings[1]
+    untested = result.tables["overlaps"].set_index(["first", "second"])["why_untested"]
+    assert untested["by sex: F", "by sex: M"] == ""
+    assert "20 sample ids in common" in untested["by sex: F", "by sex: pooled"]
 
 
 def test_two_plain_lists_are_not_tested():
@@ -111,3 +116,125 @@ def test_refusals(runs, tmp_path):
     ]:
         with pytest.raises(pw.InputError, match=message):
             pw.compare(folder, *others, **options)
+
+
+@pytest.fixture
+def analyse(quick):
+    options = quick | {"permutations": 0, "models": "LR", "min_features": 4, "max_features": 4}
+    return lambda X, y, **more: pw.discover(X, y, **options | more)
+
+
+def renamed(cohort, pattern):
+    return [each.rename(index=lambda name: pattern.format(int(name[1:]))) for each in cohort]
+
+
+def as_format_1(result):
+    tables = {name: table for name, table in result.tables.items() if name not in ("correlated", "fingerprints")}
+    return pw.Result(replace(result.record, tables=tables))
+
+
+@pytest.mark.parametrize("saved_as", [lambda result: result, as_format_1], ids=["now", "format 1"])
+def test_shared_samples_are_told_by_values_and_not_by_ids(analyse, make_cohort, saved_as):
+    X, y = make_cohort()
+    first = saved_as(analyse(X, y))
+    half_new = [pd.concat([old[:30], new[30:]]) for old, new in zip((X, y), make_cohort(seed=1), strict=True)]
+    result = pw.compare(first, saved_as(analyse(*renamed(half_new, "other {}"))))
+    assert result.overlaps[0]["p_value"] is None
+    assert "30 samples have the same values" in result.verdict
+    assert "same luck" in result.warnings[0]
+    numbered_alike = pw.compare(first, saved_as(analyse(*make_cohort(seed=1))))
+    assert numbered_alike.overlaps[0]["p_value"] < 0.05
+    assert numbered_alike.warnings == []
+
+
+def test_other_samples_of_the_same_patients_get_no_p_value(analyse, make_cohort):
+    X, y = make_cohort()
+    visits = []
+    for visit in "ab":
+        noise = np.random.default_rng(ord(visit)).normal(0, 0.7, X.shape)
+        own_X, own_y = renamed((X + noise, y), visit + "{}")
+        visits.append(analyse(own_X, own_y, groups=pd.Series(X.index, own_X.index, name="patient")))
+    (pair,) = pw.compare(*visits).overlaps
+    assert pair["p_value"] is None
+    assert "60 patient ids in common" in pair["why_untested"]
+
+
+def test_where_values_cannot_be_compared_ids_and_classes_decide(analyse, make_cohort):
+    def reason(pattern, classes):
+        X, y = make_cohort(seed=1)
+        probes = X.add_suffix("|7157")  # the same genes on another platform
+        runs = [analyse(*renamed(cohort, pattern)) for cohort in (make_cohort(), (probes, y.map(classes)))]
+        return pw.compare(*runs).overlaps[0]["why_untested"]
+
+    same, swapped = {"ill": "ill", "well": "well"}, {"ill": "well", "well": "ill"}
+    assert "if these are different people" in reason("S{}", same)
+    assert reason("S{}", swapped) == ""
+    assert "60 sample ids in common" in reason("TCGA-02-{:04}", swapped)
+
+
+def test_a_complex_is_one_finding():
+    measured = ["A|B|C", *genes(0, 97)]
+    (pair,) = pw.compare(run(measured, ["A|B|C", "G1"]), run(measured, ["A|B|C", "G2"])).overlaps
+    assert (pair["shared"], pair["separate_findings"]) == (3, 1)
+    # Both runs choose the same one of 98 features about 4 times in 100.
+    assert pair["p_value"] > 0.04
+
+
+def test_markers_that_move_together_are_one_finding(analyse, make_cohort):
+    def pair_of_runs(common_noise):
+        for seed in (1, 2):
+            X, y = make_cohort(n=200, seed=seed)
+            X.iloc[:, :4] += common_noise * np.random.default_rng(seed + 10).normal(size=(200, 1))
+            yield analyse(*renamed((X, y), f"cohort {seed} {{}}"))
+
+    (apart,) = pw.compare(*pair_of_runs(0)).overlaps
+    assert (apart["shared"], apart["separate_findings"]) == (4, 4)
+    assert apart["p_value"] == pytest.approx(fisher_exact([[4, 0], [0, 36]], "greater").pvalue)
+    runs = list(pair_of_runs(1))
+    for saved in (runs, map(as_format_1, runs)):
+        (together,) = pw.compare(*saved).overlaps
+        assert (together["shared"], together["separate_findings"]) == (4, 1)
+        assert together["p_value"] > 0.05
+    assert pw.compare(*runs, over="ranking").overlaps[0]["p_value"] is not None
+    (earlier,) = pw.compare(*map(as_format_1, runs), over="ranking").overlaps
+    assert earlier["p_value"] is None
+    assert "--over panel" in earlier["why_untested"]
+
+
+ASSAYS = {"name": ["TF", "RAGE", "IL12A_IL12B", "LEP"], "uniprot": ["P13726", "Q15109", "P29459_P29460", "P41159"]}
+APTAMERS = {
+    "gene": ["TF", "AGER", "IL12B", "LEP"],
+    "name": ["Serotransferrin", "A receptor", "An interleukin", "Leptin"],
+    "uniprot": ["P02787", "Q15109", "P29460", ""],
+}
+
+
+def whole_run(ids, **annotations):
+    return run(ids, ids, **annotations)
+
+
+@pytest.mark.parametrize("genes", [ASSAYS["name"], ["", "", "", "LEP"], ["F3", "AGER", "IL12A;IL12B", "LEP"]])
+@pytest.mark.parametrize("step", [1, -1])
+def test_uniprot_ids_come_before_names(genes, step):
+    olink = whole_run(["OID1", "OID2", "OID3", "OID4"], gene=genes, **ASSAYS)
+    somascan = whole_run(["1-1", "2-2", "3-3", "4-4"], **APTAMERS)
+    assert set(pw.compare(*[olink, somascan][::step]).shared) == {"AGER", "IL12B", "LEP"}
+
+
+def test_bare_ids_synonyms_and_assay_names_meet_their_genes():
+    proteins = whole_run(["a", "b", "c"], gene=["SEPT9", "CALM1", "CALM2"], uniprot=["Q9UHD8", "P0DP23", "P0DP23"])
+    assert pw.compare(proteins, whole_run(["sp|Q9UHD8-2|SEPT9_HUMAN"])).shared == ["SEPT9"]
+    assert pw.compare(proteins, whole_run(["x"], gene=["SEPTIN9"], uniprot=["Q9UHD8"])).shared == ["SEPT9"]
+    assert set(pw.compare(proteins, ["CALM2", "Q9UHD8"]).shared) == {"CALM2", "SEPT9"}
+    assert pw.compare(whole_run(["ENSG00000141510.7"], gene=["TP53"]), whole_run(["ENSG00000141510"])).shared == [
+        "TP53"
+    ]
+    olink = whole_run(["OID2"], gene=["AGER"], name=["RAGE"], uniprot=["Q15109"])
+    assert pw.compare(olink, ["RAGE"]).shared == ["AGER"]
+
+
+def test_gene_sets_take_no_assay_name_for_a_gene():
+    olink = whole_run(["OID1", "OID2", "OID3", "OID4"], gene=["", "AGER", "IL12A;IL12B", "LEP"], **ASSAYS)
+    sets = {"by symbol": ["TF", "AGER", "LEP"], "by id": ["P13726", "Q15109", "P41159"]}
+    table = enrichment_table(olink.record, sets).query("tested == 'panel'")
+    assert dict(zip(table["gene_set"], table["found"], strict=True)) == {"by symbol": 2, "by id": 3}

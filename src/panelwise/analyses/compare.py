@@ -1,5 +1,6 @@
 """The markers that runs share, beside the number that chance would give."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -9,9 +10,11 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control, hypergeom
 
+from panelwise.analyses import correlated
 from panelwise.analyses.enrichment import marker_lists
-from panelwise.analyses.identities import identities
+from panelwise.analyses.identities import common_names, identities, key
 from panelwise.analyses.record import Record
+from panelwise.analyses.shared_patients import Samples, what_is_shared
 from panelwise.analyses.wording import counted
 from panelwise.errors import InputError, listing
 from panelwise.evaluation.permutation import LEVEL
@@ -27,30 +30,78 @@ class _Markers:
     about: str
     ranks: dict[str, int]
     spellings: dict[str, str]
-    measured: set[str] | None  # unknown for a plain list
+    # A plain list has none of these.
+    measured: set[str] | None = None
+    samples: Samples | None = None
+    groups: dict[str, object] | None = None  # markers with one label are one finding
 
 
 def rank_column(name: str) -> str:
     return f"rank in {name}"
 
 
-def _ranked(name: str, about: str, found: list[dict[str, str]], measured: set[str] | None) -> _Markers:
+def _ranked(name: str, about: str, found: list[dict[str, str]], **known: Any) -> _Markers:
     # Backwards, so that a gene keeps the rank of its best feature.
     ranks = {key: rank for rank, own in reversed(list(enumerate(found, 1))) for key in own}
-    return _Markers(name, about, ranks, {key: text for own in found for key, text in own.items()}, measured)
+    return _Markers(name, about, ranks, {key: text for own in found for key, text in own.items()}, **known)
 
 
-def _lists(name: str, source: Record | Sequence[str], over: str) -> list[_Markers]:
-    if not isinstance(source, Record):
-        return [_ranked(name, "a plain list", identities(pd.DataFrame({"feature": source})), None)]
-    if "features" not in source.tables:
-        raise InputError(f"{name!r} selected no markers itself. Name a run of discover, published or stratify.")
-    summary, features = source.summary, source.tables["features"]
-    about, measured = f"{summary['command']}, target {summary['target']['name']}", set().union(*identities(features))
-    return [
-        _ranked(f"{name}: {stratum}" if stratum else name, about, identities(rows, features), measured)
-        for stratum, rows in marker_lists(source, over).items()
-    ]
+def _all_lists(sources: Mapping[str, Record | Sequence[str]], over: str) -> list[_Markers]:
+    runs = {name: source for name, source in sources.items() if isinstance(source, Record)}
+    for name, run in runs.items():
+        if "features" not in run.tables:
+            raise InputError(f"{name!r} selected no markers itself. Name a run of discover, published or stratify.")
+    names_by_id = common_names(run.tables["features"] for run in runs.values())
+    measured = {name: identities(run.tables["features"], None, names_by_id) for name, run in runs.items()}
+    lists = []
+    for name, source in sources.items():
+        if isinstance(source, Record):
+            lists += _lists_of_run(name, source, over, set().union(*measured[name]), names_by_id)
+        else:
+            found = identities(pd.DataFrame({"feature": source}), None, names_by_id)
+            lists.append(_ranked(name, "a plain list", _with_assay_names(found, runs, measured)))
+    return lists
+
+
+def _lists_of_run(
+    name: str, run: Record, over: str, measured: set[str], names_by_id: Mapping[str, str]
+) -> list[_Markers]:
+    about = f"{run.summary['command']}, target {run.summary['target']['name']}"
+    group = correlated.groups_of(run)
+    lists = []
+    for stratum, rows in marker_lists(run, over).items():
+        features = list(rows["feature"])
+        found = identities(rows, run.tables["features"], names_by_id)
+        # Backwards, so that a gene is in the group of its best feature.
+        groups = {
+            key: group.get(feature, feature)
+            for feature, own in zip(features[::-1], found[::-1], strict=True)
+            for key in own
+        }
+        lists.append(
+            _ranked(
+                f"{name}: {stratum}" if stratum else name,
+                about,
+                found,
+                measured=measured,
+                samples=Samples.of(run, stratum),
+                groups=groups if over == "panel" or set(features) <= set(group) else None,
+            )
+        )
+    return lists
+
+
+def _with_assay_names(
+    found: list[dict[str, str]], runs: Mapping[str, Record], measured: Mapping[str, list[dict[str, str]]]
+) -> list[dict[str, str]]:
+    """A paper may list a marker by the name of its assay, as RAGE for AGER. A gene of that name comes first."""
+    genes = {folded for each in measured.values() for own in each for folded in own}
+    assays = {
+        key(assay): own
+        for name, run in runs.items()
+        for assay, own in zip(run.tables["features"].get("name", ()), measured[name], strict=False)
+    }
+    return [assays.get(next(iter(own), ""), own) if genes.isdisjoint(own) else own for own in found]
 
 
 def _overlap(first: _Markers, second: _Markers) -> dict[str, Any]:
@@ -59,6 +110,15 @@ def _overlap(first: _Markers, second: _Markers) -> dict[str, Any]:
     both = set.intersection(*known) if known else None
     a, b = ({key for key in each.ranks if both is None or key in both} for each in (first, second))
     shared = sorted(a & b, key=lambda key: (first.ranks[key], key))
+    untested = _why_untested(first, second, both)
+    findings = []
+    p_values = []
+    for own, ours, theirs in ((first, a, b), (second, b, a)):
+        if own.groups is not None:
+            findings.append(len({own.groups[key] for key in shared}))
+            sizes = list(Counter(own.groups[key] for key in ours).values())
+            if both and not untested:
+                p_values.append(_chance_of(findings[-1], sizes, len(theirs), len(both)))
     return {
         "first": first.name,
         "second": second.name,
@@ -67,9 +127,31 @@ def _overlap(first: _Markers, second: _Markers) -> dict[str, Any]:
         "second_markers": len(b),
         "shared": len(shared),
         "expected": len(a) * len(b) / len(both) if both else np.nan,
-        "p_value": min(hypergeom.sf(len(shared) - 1, len(both), len(a), len(b)), 1.0) if both else np.nan,
+        "p_value": max(p_values, default=np.nan),
         "markers": "; ".join(first.spellings[key] for key in shared),
+        "separate_findings": min(findings, default=np.nan),
+        "why_untested": untested,
     }
+
+
+def _why_untested(first: _Markers, second: _Markers, both: set[str] | None) -> str:
+    if both is None:
+        return "what was measured is not known"
+    if not both:
+        return "the runs measured no gene or compound in common. Check that these are named alike"
+    if first.samples and second.samples and (shared := what_is_shared(first.samples, second.samples)):
+        return f"{shared}. Runs on the same people share markers by the same luck"
+    if first.groups is None and second.groups is None:
+        return "it was not saved which of the ranked features rise and fall together. Compare --over panel"
+    return ""
+
+
+def _chance_of(n_findings: int, group_sizes: list[int], n_drawn: int, n_measured: int) -> float:
+    """The chance that `n_drawn` random genes hit so many of the groups. With groups of one, this is Fisher's test."""
+    if not n_findings:
+        return 1.0
+    hit = hypergeom.sf(0, n_measured, np.array(group_sizes), n_drawn).mean()
+    return min(float(hypergeom.sf(n_findings - 1, n_measured, len(group_sizes), round(hit * n_measured))), 1.0)
 
 
 def _markers_table(lists: list[_Markers]) -> pd.DataFrame:
@@ -86,7 +168,7 @@ def _markers_table(lists: list[_Markers]) -> pd.DataFrame:
 
 
 def compare(sources: Mapping[str, Record | Sequence[str]], over: str) -> Record:
-    lists = [each for name, source in sources.items() for each in _lists(name, source, over)]
+    lists = _all_lists(sources, over)
     if not 2 <= len(lists) <= _MOST_LISTS:
         raise InputError(f"compare takes 2 to {_MOST_LISTS} runs or lists, and got {len(lists)}. Name more or fewer.")
     markers = _markers_table(lists)
@@ -119,16 +201,9 @@ def _warnings(runs: Mapping[str, Record], overlaps: pd.DataFrame) -> list[str]:
         for name, run in runs.items()
         if run.summary["command"] == "discover" and run.summary["signal"] is False
     ]
-    warnings += [
-        f"{first!r} and {second!r} measured no gene or compound in common. Check that they are named alike."
-        for first, second in overlaps.query("both_measured == 0")[["first", "second"]].to_numpy()
-    ]
-    ids = {name: set(run.tables["outcomes"]["sample_id"]) for name, run in runs.items()}
+    untested = overlaps[(overlaps["why_untested"] != "") & overlaps["both_measured"].notna()]
     return warnings + [
-        f"{first!r} and {second!r} have {counted(count, 'sample id')} in common. "
-        "If those are the same patients, the runs can share markers by the same luck."
-        for first, second in combinations(runs, 2)
-        if (count := len(ids[first] & ids[second]))
+        f"{pair.first!r} and {pair.second!r} get no p-value: {pair.why_untested}." for pair in untested.itertuples()
     ]
 
 
@@ -147,9 +222,12 @@ def _verdict(shared: list[str], overlaps: pd.DataFrame) -> str:
         return "No marker is in more than one list."
     text = f"{counted(len(shared), 'marker')} {'is' if len(shared) == 1 else 'are'} in more than one list."
     if overlaps["p_value"].isna().all():
-        return f"{text} What was measured is not known, so this cannot be compared with chance."
+        reason = overlaps["why_untested"].iloc[0].partition(". ")[0].partition(" (")[0]
+        return f"{text} This cannot be compared with chance{f', since {reason}' if len(overlaps) == 1 else ''}."
     if len(overlaps) == 1:
-        ((expected, p_value),) = overlaps[["expected", "p_value"]].to_numpy()
+        ((expected, p_value, findings),) = overlaps[["expected", "p_value", "separate_findings"]].to_numpy()
+        if 0 < findings < len(shared):
+            text += f" Those that rise and fall together count once, which leaves {counted(int(findings), 'finding')}."
         judged = "more than chance explains" if p_value <= LEVEL else "within what chance gives"
         return f"{text} That is {judged} ({expected:,.2f} expected, p = {p_value:.2g})."
     beyond, tested = (overlaps["p_adjusted"] <= LEVEL).sum(), overlaps["p_value"].count()

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control, hypergeom
 
-from panelwise.analyses.identities import identities, key
+from panelwise.analyses.identities import common_names, identities, key, stable_ids
 from panelwise.analyses.record import Record
 
 _SMALLEST_SET = 2  # measured members
@@ -27,17 +27,19 @@ def enrichment_table(record: Record, gene_sets: Mapping[str, Sequence[str]]) -> 
     Features that measure the same genes count once, and so does a complex. Otherwise one finding would count twice.
     """
     measured = record.tables["features"]
-    background = {frozenset(own) for own in identities(measured)}
+    names_by_id = common_names([measured])
+    everything = identities(measured, None, names_by_id)
+    background = {frozenset(own) for own in everything}
     measuring = defaultdict(set)
-    for unit in background:
-        for gene in unit:
-            measuring[gene].add(unit)
+    for own, accessions in zip(everything, stable_ids(measured), strict=True):
+        for member in (*own, *map(key, accessions)):
+            measuring[member].add(frozenset(own))
     sets = {name: set().union(*(measuring.get(key(gene), ()) for gene in genes)) for name, genes in gene_sets.items()}
     sets = {name: units for name, units in sets.items() if len(units) >= _SMALLEST_SET}
     sizes, parts = np.array([len(units) for units in sets.values()], int), []
     for table in ("panel", "ranking"):
         for stratum, rows in marker_lists(record, table).items():
-            chosen = {frozenset(own): "|".join(own.values()) for own in identities(rows, measured)}
+            chosen = {frozenset(own): "|".join(own.values()) for own in identities(rows, measured, names_by_id)}
             hits = [sorted(chosen[unit] for unit in units & chosen.keys()) for units in sets.values()]
             found = np.array(list(map(len, hits)), int)
             p_values = hypergeom.sf(found - 1, len(background), sizes, len(chosen)).clip(0, 1)

@@ -8,8 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from panelwise.analyses.correlated import with_correlated_groups
 from panelwise.analyses.enrichment import enrichment_table
-from panelwise.analyses.identities import identities, key
+from panelwise.analyses.identities import identities, key, stable_ids
 from panelwise.analyses.markers import feature_names
 from panelwise.analyses.record import Record
 from panelwise.dataset import Dataset, gene_symbols
@@ -31,7 +32,7 @@ class Context:
                 example = listing(next(iter(self.gene_sets.values())), 3)
                 raise InputError(
                     f"No gene of {str(asked.gene_sets)!r} was measured: it has {example}, "
-                    f"and the data have {listing(data.features.index, 3)}. Name both by gene symbol."
+                    f"and the data have {listing(data.features.index, 3)}. Name both by gene symbol or UniProt id."
                 )
         if asked.string_links is not None:
             info = None if asked.string_info is None else Path(asked.string_info).expanduser()
@@ -42,9 +43,11 @@ class Context:
 
     @cached_property
     def _measured(self) -> set[str]:
-        return set().union(*identities(feature_names(self.data)))
+        features = feature_names(self.data)
+        return set().union(*identities(features), *(map(key, own) for own in stable_ids(features)))
 
     def added_to(self, record: Record) -> Record:
+        record = with_correlated_groups(record, self.data)
         tables, about, notes = dict(record.tables), {}, []
         if self.gene_sets is not None:
             tables["enrichment"] = table = enrichment_table(record, self.gene_sets)
