@@ -9,6 +9,7 @@ import random
 import re
 import struct
 import zipfile
+from contextlib import suppress
 from unittest.mock import patch
 
 import anndata
@@ -21,6 +22,7 @@ from readers import vendor_files
 
 from panelwise.errors import InputError
 from panelwise.readers import describe_text, isolation
+from panelwise.readers.context import lists, string_files
 from panelwise.readers.grids import text
 
 ROUNDS = int(os.environ.get("PANELWISE_FUZZ_ROUNDS", "30"))
@@ -61,6 +63,10 @@ WRITERS = {
     "dta": lambda path: pyreadstat.write_dta(TABLE, path, **LABELS),
     "old.dta": lambda path: pyreadstat.write_dta(TABLE, path, version=12),
 }
+
+
+def read_links(path):
+    return string_files.read_links(path, None, bool)
 
 
 def rounds_for(kind):
@@ -114,6 +120,27 @@ def test_damaged_text(name, assert_read_or_refused, save):
         option = "gene_names" if name == "PLATFORM" else chance.choice([None, None, None, "samples"])
         with patch.object(text, "_FEWEST_CELLS_FOR_BULK", chance.choice([0, 10**6])):
             assert_read_or_refused(damaged(content, chance), option)
+
+
+@pytest.mark.parametrize(
+    ("reader", "content"),
+    [
+        (lists.read_gene_sets, b"SET1\tabout\tTP53\tEGFR\nSET2\tabout\tIL6,1.0\n"),
+        (lists.read_marker_list, b"rank\tgene\n1\tTP53\n2\tEGFR\n"),
+        (read_links, b"#node1\tnode2\tcombined_score\nTP53\tEGFR\t0.9\nIL6\tEGFR\t0.5\n"),
+    ],
+)
+def test_damaged_lists_of_genes(reader, content, save):
+    assert len(reader(save(content))[0]) == 2
+    chance = random.Random(content)
+    for _ in range(ROUNDS):
+        with suppress(InputError):
+            reader(save(damaged(content, chance)))
+
+
+def test_a_score_that_starts_like_a_huge_number(save):
+    with pytest.raises(InputError, match="no number"):
+        read_links(save("#node1\tnode2\tcombined_score\nTP53\tEGFR\t12e3000000000abc\n"))
 
 
 @pytest.mark.parametrize("kind", WRITERS)

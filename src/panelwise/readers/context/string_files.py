@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from panelwise.dataset import to_floats
 from panelwise.errors import InputError
 from panelwise.readers import files
 
@@ -24,7 +26,7 @@ def _chunks(path: Path, **options: Any) -> Iterator[pd.DataFrame]:
 
 
 def _header(path: Path) -> list[str]:
-    return list(next(_chunks(path, sep=r"\s+", nrows=1, index_col=False, usecols=lambda _: True)).columns)
+    return list(next(_chunks(path, sep=r"\s+", nrows=1, dtype=str, index_col=False, usecols=lambda _: True)).columns)
 
 
 def _names(links: Path, info: Path | None) -> pd.Series:
@@ -42,6 +44,16 @@ def _names(links: Path, info: Path | None) -> pd.Series:
     return table.drop_duplicates(table.columns[0]).set_index(table.columns[0])["preferred_name"]
 
 
+def _scores(cells: pd.Series) -> np.ndarray:
+    """They are read as text, since pandas' own parser of numbers crashes on some words."""
+    numbers = to_floats(cells.cat.categories)
+    if np.isnan(numbers).any():
+        raise InputError(
+            f"The score {cells.cat.categories[np.isnan(numbers)][0][:40]!r} is no number. It may be cut off."
+        )
+    return numbers[cells.cat.codes]
+
+
 def read_links(path: Path, info: Path | None, wanted: Callable[[str], bool]) -> tuple[pd.DataFrame, dict[str, str]]:
     """The confident links between the `wanted` gene symbols, with scores from 0 to 1; and the file's checksum."""
     with files.naming(path):
@@ -52,12 +64,12 @@ def read_links(path: Path, info: Path | None, wanted: Callable[[str], bool]) -> 
                 "This is not a STRING links file, whose columns are protein1, protein2 and combined_score."
             )
     names = None if exported else _names(path, info)
-    types = dict.fromkeys(header[:2], "category") | {"combined_score": "float"}
+    types = dict.fromkeys([*header[:2], "combined_score"], "category")
     parts, known = [], False
     with files.naming(path):
         for chunk in _chunks(path, sep="\t" if exported else r"\s+", usecols=list(types), dtype=types):
             chunk = chunk.set_axis(["first", "second", "score"], axis=1)
-            chunk["score"] /= 1 if exported else 1000
+            chunk["score"] = _scores(chunk["score"]) / (1 if exported else 1000)
             for end in ("first", "second"):
                 ids = chunk[end].cat.categories
                 genes = pd.Series(ids, ids, dtype=object) if names is None else names.reindex(ids).dropna()
