@@ -92,6 +92,12 @@ def test_utf8_is_not_taken_for_a_windows_code_page(read, save):
     assert read(save(rows)).to_frame()["β-alanine"].tolist() == [-1.5, 2]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["5’-AMP", "IL–6", "µ(#1)", "±°C", "Größe€"])
+def test_signs_that_look_like_no_language_are_kept(name, encoding, read, save):
+    assert list(read(save(f"sample,{name},b\ns1,1,2\ns2,3,4\n".encode(encoding))).features.index) == [name, "b"]
+
+
 def test_ids_and_names_stay_text(read, save):
     data = read(save("id,NA,NaN,007\n001,1,2,3\n1-A,4,5,6\n1e5,7,8,9\n NA ,1,1,1\n1.10,2,2,2\n"), orientation="rows")
     assert list(data.samples.index) == ["001", "1-A", "1e5", "NA", "1.10"]

@@ -28,10 +28,13 @@ csv.field_size_limit(2**31 - 1)
 
 
 def decode(content: bytes) -> str:
-    # The library ranks encodings by how much the text looks like a language, which tables do not. So its
-    # threshold is lifted, and its ranking set aside for ours: cp1252 fits most bytes, and would turn β into Î².
-    fits = from_bytes(content, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-    text = str(min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default="\0"))
+    # The library ranks the encodings that fit by how much a sample of the text looks like prose, which a table does
+    # not: it would turn β into Î². A sample of one character leaves them in their order.
+    text = str(
+        from_bytes(
+            content, steps=1, chunk_size=1, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        ).best()
+    )
     if "\0" in text:
         raise InputError("It is not a table in a known format. Save it as CSV (UTF-8) or as an Excel workbook.")
     return text
