@@ -78,6 +78,13 @@ def test_a_file_cut_inside_its_last_number(read, refusal, save):
     assert read(save("sample,a\n" + "\n".join(f"s{row},{row}.5" for row in range(8)) + "\ns9,7")).values[-1, 0] == 7
 
 
+def test_a_cut_file_whose_lines_were_trimmed_of_empty_cells(read, refusal, save):
+    text = "sample,a,b,c,d\ns1,1,2,3,4\ns2,1,2\ns3,4,5,6\ns4,7,8\ns5,1,2,3\n"
+    assert "cut off" not in " ".join(read(save(text)).notes)
+    assert "cut off" in " ".join(read(save(text[:-3])).notes)
+    assert "cut off" in refusal(save(text[:-5]))
+
+
 def test_archives_that_expand_hugely(refusal, save, monkeypatch):
     monkeypatch.setattr(limits, "ALWAYS_UNPACKED_BYTES", 1000)
     endless, packed = b"0," * 10**6, io.BytesIO()

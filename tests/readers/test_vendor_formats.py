@@ -108,7 +108,7 @@ def test_a_file_cut_off_in_its_values_is_refused(name, refusal, save):
     assert "cut off" in refusal(save(text[: text.rindex(marks.get(name, "\t3")) + 2]))
 
 
-@pytest.mark.parametrize("name", ["ADAT", "OLINK_WIDE", "SERIES", "GDS", "MWTAB"])
+@pytest.mark.parametrize("name", ["ADAT", "OLINK_WIDE", "GCT_2", "GCT_3", "SERIES", "GDS", "MWTAB"])
 def test_a_title_above_the_file_changes_nothing(name, read, save):
     data = read(save([["Our pilot study"], [], *files.EVERY[name]]))
     assert data.format == READINGS[name][0]

@@ -126,7 +126,7 @@ def test_published_and_stratify_take_context_too(make_cohort, quick, tmp_path):
         ("string_links", "links.txt", b"a,b\n1,2\n", "not a STRING links file"),
         ("string_links", "10090.links.txt", LINKS.encode(), "--string-info"),
         ("string_links", "links.txt", LINKS.replace("9.", "7.").encode(), "None of its proteins"),
-        ("string_links", "links.txt", LINKS.encode() + b"9.a 9.b high\n", "cannot be read"),
+        ("string_links", "links.txt", LINKS.encode() + b"9.a 9.b high\n", "is no number"),
         ("string_links", "links.txt.gz", gzip.compress(LINKS.encode(), mtime=0)[:-12], "cut off"),
         ("string_info", "info.txt", INFO.encode(), "Add --string-links"),
     ],

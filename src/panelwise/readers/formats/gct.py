@@ -8,6 +8,7 @@ from panelwise.dataset import Dataset
 from panelwise.errors import InputError
 from panelwise.readers.assemble import control_probes, sample_frame, without_control_features
 from panelwise.readers.feature_rows import feature_details, from_feature_rows
+from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.table import typed
 from panelwise.readers.request import Request
 
@@ -15,17 +16,24 @@ _NULL = -666.0
 
 
 def recognises(request: Request) -> bool:
-    return request.grid.first_cell(0) in ("#1.2", "#1.3")
+    return _version_row(request.grid) is not None
+
+
+def _version_row(grid: Grid) -> int | None:
+    """It is the first, unless someone has put a title above it."""
+    return next((row for row in range(min(len(grid), 8)) if grid.first_cell(row) in ("#1.2", "#1.3")), None)
 
 
 def read(request: Request) -> Dataset:
     grid = request.grid
-    sizes = " ".join(grid.row(1)).split() if len(grid) > 2 else []
+    top = _version_row(grid) or 0
+    sizes = " ".join(grid.row(top + 1)).split() if len(grid) > top + 2 else []
     if len(sizes) not in (2, 4) or not all(size.isdecimal() for size in sizes):
         raise InputError("A GCT needs the numbers of rows and columns on its second line, and a table below.")
     # Version 1.2 always has one column that describes the features, and no rows that describe the samples.
     n_features, n_samples, n_details, n_annotations = [*map(int, sizes), 1, 0][:4]
-    header, start = grid.row(2), 3 + n_annotations
+    header = grid.row(top + 2)
+    start = top + 3 + n_annotations
     found = (len(grid) - start, len(header) - 1 - n_details)
     if found != (n_features, n_samples):
         raise InputError(
@@ -34,7 +42,7 @@ def read(request: Request) -> Dataset:
         )
     table = grid.table(header, start, verbatim=range(1 + n_details))
     columns = range(1 + n_details, len(header))
-    rows = (grid.row(row) + [""] * len(header) for row in range(3, start))
+    rows = (grid.row(row) + [""] * len(header) for row in range(top + 3, start))
     annotations = [(row[0], typed((_blank_if_null(row[j]) for j in columns), table.decimal)) for row in rows]
     details = feature_details(table, range(1, 1 + n_details))
     details = {key: [_blank_if_null(cell) for cell in cells] for key, cells in details.items()}

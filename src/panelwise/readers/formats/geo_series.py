@@ -25,11 +25,11 @@ def with_quotes_escaped(text: str) -> str:
     """GEO puts quotes around each cell, but leaves the quotes, tabs and line breaks inside it as they were typed."""
     if not text.startswith(("!Series_", "!Sample_")):
         return text
-    header, begin, table = text.partition(_BEGIN)
+    header = text[: text.index(_BEGIN)] if _BEGIN in text else text
     if not (ids := _AS_DELIVERED.search(header)):
         return text
     lines = [_escaped(field, ids[1].count('"GSM')) for field in _BETWEEN_FIELDS.split(header.rstrip())]
-    return "\n".join([*lines, begin + table])
+    return text.replace(header, "\n".join([*lines, ""]), 1)
 
 
 def _escaped(field: str, n_samples: int) -> str:

@@ -29,12 +29,8 @@ csv.field_size_limit(2**31 - 1)
 
 def decode(content: bytes) -> str:
     # The library ranks the encodings that fit by how much a sample of the text looks like prose, which a table does
-    # not: it would turn β into Î². A sample of one character leaves them in their order.
-    text = str(
-        from_bytes(
-            content, steps=1, chunk_size=1, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-        ).best()
-    )
+    # not: it would turn β into Î². With an empty sample, the first that fits is taken.
+    text = str(from_bytes(content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best())
     if "\0" in text:
         raise InputError("It is not a table in a known format. Save it as CSV (UTF-8) or as an Excel workbook.")
     return text
@@ -109,9 +105,11 @@ class TextGrid(Grid):
                     f"{self.place(rows[place])} has {length:,} cells, but the header has {width:,}. "
                     f"Put quotes around any cell that holds {self.separator!r}."
                 )
-        if lengths[-1] < width and rows.stop == len(self) and not self._ends_in_newline:
+        ends_abruptly = lengths[-1] < width and rows.stop == len(self) and not self._ends_in_newline
+        if ends_abruptly:
             is_footnote = lengths[-1] == 1 and " " in self.lines[-1]
-            if not is_footnote and (lengths < width).mean() <= max(0.5, 1 / len(rows)):
+            stands_out = (lengths < width).mean() <= 0.5 or (lengths[:-1] > lengths[-1]).all()
+            if stands_out and not is_footnote:
                 raise InputError(f"The last line has {lengths[-1]:,} of {width:,} cells. The file seems cut off.")
         if rows.stop == len(self) and not self._ends_in_newline and self._last_number_is_cut(rows):
             raise InputError(f"The last number, {self.row(rows[-1])[-1]}, lacks its end. The file seems cut off.")
@@ -124,7 +122,8 @@ class TextGrid(Grid):
                 f"{self.place(rows[short[0]])} has {lengths[short[0]]:,} cells, but the header has {width:,}. "
                 "A cell was lost, or the file is cut off."
             )
-        return (f"{len(short):,} lines are shorter than the header; the cells at their ends count as missing.",)
+        note = f"{len(short):,} lines are shorter than the header; the cells at their ends count as missing."
+        return (f"{note} One is the last, so check that the file is not cut off." if ends_abruptly else note,)
 
     def _last_number_is_cut(self, rows: range) -> bool:
         """It can be told only where a program gave every number of the column as many decimals, even zeros."""
