@@ -23,7 +23,6 @@ TABLE = "sample,a,b,c\ns1,1,2,3\ns2,4,5,6\ns3,7,8,9\n"
         (TABLE.replace("s2", ""), "no id"),
         ("1.5,2.5,3.5\n4.5,5.5,6.5\n", "Line 1 holds numbers"),
         ("id,a,b\ns1,1,5,2,3\ns2,3,4,12,5\n", "Line 2 holds numbers"),
-        ("sample,protein,value\ns1,p,1\ns1,q,2\ns2,p,3\ns2,q,4\n", "pivot"),
         ("sample,sex\ns1,M\ns2,F\n", "--samples"),
         ("TP53\nEGFR\n", "not a table"),
         (gzip.compress(TABLE.encode(), mtime=0)[:-12], "cut off"),

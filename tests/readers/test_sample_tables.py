@@ -35,7 +35,7 @@ def test_ages_are_not_taken_for_numbered_ids(read, refusal, save):
 
 
 def test_order_is_used_only_on_request(markers, clinic, read, refusal):
-    table = clinic.rename(index=lambda name: f"tube {name}")
+    table = clinic.rename(index=lambda name: f"tube {name[1:]}x")
     assert "--match-by-order" in refusal(markers, samples=table)
     assert list(read(markers, samples=table, match_by_order=True).samples["stage"]) == list(clinic["stage"])
     assert "cannot be matched by order" in refusal(markers, samples=table[1:], match_by_order=True)

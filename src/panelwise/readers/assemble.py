@@ -8,10 +8,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from panelwise.dataset import Dataset, Measurements, Scale, as_levels
+from panelwise.dataset import Dataset, Measurements, Scale, as_levels, spell
 from panelwise.errors import InputError, listing
 from panelwise.options.reading import ReadOptions
 from panelwise.readers import names
+from panelwise.readers.grids.table import find_column
 
 Texts = Sequence[str] | np.ndarray
 _DATE = re.compile(
@@ -59,6 +60,16 @@ def assemble(
     return Dataset(measured.values, samples, features, format, scale, notes=tuple(notes), censored=measured.censored)
 
 
+def with_ids_from(data: Dataset, name: str) -> Dataset:
+    """Take the samples' ids from the column that --id-column names."""
+    table = data.samples.reset_index(allow_duplicates=True)
+    if not (place := find_column(list(table.columns), name, "--id-column")):
+        return data
+    ids = pd.Index(map(spell, table.iloc[:, place]), dtype=object, name=table.columns[place])
+    others = table if ids.name == data.subject else table.drop(columns=ids.name)
+    return replace(data, samples=others.set_axis(ids))
+
+
 def without_control_samples(data: Dataset, kinds: Texts, options: ReadOptions) -> Dataset:
     """Leave out the samples that have a kind of control in `kinds`; study samples have an empty one."""
     is_control = np.asarray(kinds, dtype=object) != ""
@@ -70,7 +81,7 @@ def without_control_samples(data: Dataset, kinds: Texts, options: ReadOptions) -
         return replace(data, samples=data.samples.set_axis(pd.Index(ids, dtype=object, name=data.samples.index.name)))
     if is_control.all():
         raise InputError(f"It has no study samples, only controls ({_tally(kinds)}). --keep-controls reads those.")
-    return data.take_samples(~is_control).noting(_left_out(is_control, "control samples", kinds))
+    return data.take_samples(~is_control).noting(left_out_note("control samples", kinds))
 
 
 def without_control_features(data: Dataset, kinds: Texts, options: ReadOptions) -> Dataset:
@@ -80,7 +91,7 @@ def without_control_features(data: Dataset, kinds: Texts, options: ReadOptions) 
         return data
     if is_control.all():
         raise InputError(f"All its features are controls ({_tally(kinds)}). --keep-controls reads those.")
-    return data.take_features(~is_control).noting(_left_out(is_control, "features", kinds))
+    return data.take_features(~is_control).noting(left_out_note("features", kinds))
 
 
 def control_probes(data: Dataset) -> np.ndarray:
@@ -117,8 +128,8 @@ def as_intensities(data: Dataset, software: str) -> Dataset:
     return replace(data, values=np.where(is_zero, np.nan, data.values)).noting(note)
 
 
-def _left_out(is_control: np.ndarray, what: str, kinds: Texts) -> str:
-    return f"Left out {is_control.sum():,} {what} ({_tally(kinds)}); --keep-controls keeps them."
+def left_out_note(what: str, kinds: Texts) -> str:
+    return f"Left out {sum(map(bool, kinds)):,} {what} ({_tally(kinds)}); --keep-controls keeps them."
 
 
 def _tally(kinds: Texts) -> str:

@@ -54,7 +54,8 @@ def naming(source: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{source}: {error}") from error.__cause__
+        error.args = (f"{source}: {error}",)
+        raise
 
 
 @contextmanager

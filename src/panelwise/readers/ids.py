@@ -2,12 +2,27 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from panelwise.errors import InputError, listing
 from panelwise.readers.names import run_name
+
+_MOST_WORDS = 24
+
+
+class Embedded(NamedTuple):
+    """An id within a longer name."""
+
+    prefix: str
+    id: str
+    suffix: str
+
+    @property
+    def affixes(self) -> str:
+        return re.sub(r"^[\W_]+|[\W_]+$", "", self.prefix + self.suffix)
 
 
 def loose_key(sample: str) -> str:
@@ -29,10 +44,57 @@ def match_ids(wanted: Sequence[str], offered: Sequence[str]) -> tuple[np.ndarray
         uses = Counter(map(loose_key, [*exact, *set(wanted)]))
         for row in np.flatnonzero(places < 0).tolist():
             key = loose_key(wanted[row])
-            if uses[key] == 2 and key in offered_keys:
+            if uses[key] == 2 and key in offered_keys and not _differ_in_sign(wanted[row], offered[offered_keys[key]]):
                 places[row] = offered_keys[key]
                 respelled.append((wanted[row], offered[places[row]]))
     return places, respelled
+
+
+def _differ_in_sign(one: str, other: str) -> bool:
+    """CD4+ and CD4- are two populations of cells, though R would write CD4. for either."""
+    marks = zip(*(re.findall(r"\W", run_name(sample)) for sample in (one, other)), strict=False)
+    return any(ours != theirs and "+" in (ours, theirs) and "." not in (ours, theirs) for ours, theirs in marks)
+
+
+def embedded_ids(texts: Iterable[str], ids: Collection[str]) -> list[Embedded | None]:
+    """For each text, the longest run of its words that is one of the ids."""
+    keys = set(map(loose_key, ids))
+
+    def longest_in(text: str) -> Embedded | None:
+        words = list(re.finditer(r"[^\W_]+\+?", text))[-_MOST_WORDS:]
+        spans = [(first.start(), last.end()) for place, first in enumerate(words) for last in words[place:]]
+        for start, end in sorted(spans, key=lambda span: span[0] - span[1]):
+            if loose_key(text[start:end]) in keys:
+                return Embedded(text[:start], text[start:end], text[end:])
+        return None
+
+    return list(map(longest_in, texts))
+
+
+def are_listed(texts: Sequence[str], ids: Collection[str]) -> np.ndarray:
+    """Which texts are among the ids, however they are spelled."""
+    keys = set(map(loose_key, ids))
+    return np.array([bool(keys) and loose_key(text) in keys for text in texts], dtype=bool)
+
+
+def match_embedded_ids(wanted: Sequence[str], offered: Sequence[str]) -> tuple[np.ndarray, list[tuple[str, str]]]:
+    """As `match_ids`, where one side has a prefix or a suffix on each id, as "run7_S01.sorted" has."""
+    attempts = (_without_affixes(wanted, offered), offered), (wanted, _without_affixes(offered, wanted))
+    places = max((match_ids(*attempt)[0] for attempt in attempts), key=lambda found: (found >= 0).sum())
+    # A few matches may be chance.
+    if (places >= 0).sum() <= min(len(wanted), len(offered)) / 2:
+        places[:] = -1
+    return places, [(sample, offered[place]) for sample, place in zip(wanted, places, strict=True) if place >= 0]
+
+
+def _without_affixes(texts: Sequence[str], ids: Sequence[str]) -> list[str]:
+    """The id within each text. None has one if several share it: P1_pre and P1_post are not both P1."""
+    found = embedded_ids(texts, ids)
+    present = list(filter(None, found))
+    is_shared = len({each.id for each in present}) < len(set(present))
+    # A number may be a replicate's or a vial's, unless nothing else tells the names apart.
+    has_one_form = len({(each.prefix, each.suffix) for each in present}) == 1
+    return [each.id if each and not is_shared and (has_one_form or not each.id.isdecimal()) else "" for each in found]
 
 
 def match_notes(

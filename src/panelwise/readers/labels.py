@@ -8,9 +8,9 @@ import pandas as pd
 
 from panelwise.dataset import Dataset, spell
 from panelwise.errors import InputError, listing
-from panelwise.readers.formats.plain import FRAME_INDEX
 from panelwise.readers.grids.frame import flat_labels
 from panelwise.readers.ids import match_ids, match_notes, refuse_repeats
+from panelwise.readers.layouts.separate import FRAME_INDEX
 from panelwise.readers.names import told_apart
 
 

@@ -19,6 +19,11 @@ _PERSON = "patient|subject|participant|individual|donor|case|person|animal|mouse
 SAMPLE_ID = _any_case(rf"(?:samples?|specimen|aliquot|run|file|geo){_ID}?|barcode|sid|.*sample.*[\W_]id")
 PATIENT_ID = _any_case(rf"(?:{_PERSON})s?{_ID}?|pid|eid|mrn|usubjid")
 OTHER_ID = _any_case(r"id|.*[\W_]id|(?-i:.*[a-z]I[dD])|index|row(?:[\W_]?names?)?|unnamed: \d+|#")
+ANY_ID = _any_case(f"{SAMPLE_ID.pattern}|{PATIENT_ID.pattern}|{OTHER_ID.pattern}")
+VISIT = _any_case(
+    rf"(?:redcap{_GAP}|study{_GAP})?(?:a?visit|event|time{_GAP}point|time|day|week|month|cycle|occasion|wave)"
+    rf"(?:{_ID}|num)?"
+)
 
 # A name is clinical only if all of its words are: "HLA class I" and "Blood group antigen" are markers.
 _CLINICAL_WORD = (
@@ -68,11 +73,39 @@ LIKE_A_FEATURE = _any_case(
     r"(?:gene|g|feature|feat|f|protein|prot|marker|metabolite|met|probe|var)[\W_]?\d+|ens[a-z]*[gtp]\d+.*|.*_at"
     r"|ilmn_\d+|cg\d{8}|(?:hsa|mmu)-.*|seq\.\d+\.\d+|oid\d+|hmdb\d+|[opq]\d[a-z\d]{3}\d(?:[;-].*)?|a0a\w{7}.*"
 )
-_RUN_FILE = _any_case(r"\.(?:d|raw|wiff2?|mzml|mzxml|dia|bam|cel|idat)(?:\.(?:gz|dia))?$")
+# What HTSeq and STAR count beside the genes.
+READ_TALLY = _any_case(
+    r"__(?:no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
+    r"|N_(?:unmapped|multimapping|noFeature|ambiguous)"
+)
+# A word anywhere in the name of a mass spectrometer's run.
+BLANK_RUN = _any_case(r"(?:.*[\W_\d])?(?:blanks?|blk|wash)(?:[\W_\d].*)?")
+QC_RUN = _any_case(r"(?:.*[\W_\d])?(?:pool(?:ed)?)?qc(?:pool)?(?:[\W_\d].*)?")
+_RUN_FILE = _any_case(r"\.(?:d|raw|wiff2?|mzml|mzxml|mzdata|cdf|abf|htrms|dia|bam|cel|idat|rcc)(?:\.(?:gz|dia))?$")
 
 
 def is_id(name: str) -> bool:
-    return any(pattern.fullmatch(name) for pattern in (SAMPLE_ID, PATIENT_ID, OTHER_ID))
+    return bool(ANY_ID.fullmatch(name))
+
+
+def words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name.casefold())
+
+
+def key(name: str) -> str:
+    """A column's name without the case and the marks, which R and other programs change."""
+    return "".join(words(name))
+
+
+def mostly(pattern: re.Pattern[str], texts: Iterable[str]) -> bool:
+    texts = list(texts)
+    return len(matching(pattern, texts)) > 0.6 * len(texts)
+
+
+def numbered_share(texts: Iterable[str]) -> float:
+    """The share of the names that hold a digit, as most names of samples do."""
+    has_digit = [any(map(str.isdigit, text)) for text in texts]
+    return sum(has_digit) / max(len(has_digit), 1)
 
 
 def matching(pattern: re.Pattern[str], names: Iterable[str]) -> list[int]:
@@ -91,7 +124,7 @@ def details(names: Iterable[str]) -> dict[str, int]:
         "uniprot": matching(UNIPROT, listed),
         "name": matching(DESCRIPTION, listed),
     }
-    return {key: places[0] for key, places in found.items() if places}
+    return {detail: places[0] for detail, places in found.items() if places}
 
 
 def either(*patterns: re.Pattern[str]) -> re.Pattern[str]:

@@ -1,15 +1,18 @@
 """Whether the samples of a plain table are its rows or its columns."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import numpy as np
 
 from panelwise.errors import InputError, listing
+from panelwise.options.reading import ReadOptions
 from panelwise.readers import names
+from panelwise.readers.grids.header import Header
 from panelwise.readers.grids.table import Table
-from panelwise.readers.ids import loose_key
+from panelwise.readers.ids import embedded_ids, loose_key
+from panelwise.readers.inapplicable import no_effect
 from panelwise.readers.request import Request
 
 Orientation = Literal["rows", "columns"]
@@ -17,11 +20,11 @@ _UNITS = re.compile(r"units?|", re.IGNORECASE)
 _NAMES_TRIED = 2000
 
 
-def orient(table: Table, request: Request) -> tuple[Orientation, list[str]]:
+def orient(table: Table, header: Header, request: Request) -> tuple[Orientation, list[str]]:
     """Where the samples are, by the strongest evidence there is, and a note if that was only the shape."""
     if request.options.orientation != "auto":
         return request.options.orientation, []
-    for for_rows, for_columns in _evidence(table, request):
+    for for_rows, for_columns in _evidence(table, header, request):
         if for_rows != for_columns:
             return "rows" if for_rows else "columns", []
     n_rows, n_columns = table.numbers.shape
@@ -31,6 +34,11 @@ def orient(table: Table, request: Request) -> tuple[Orientation, list[str]]:
     raise _ambiguous(table)
 
 
+def check_orientation(options: ReadOptions, known: Orientation) -> None:
+    if options.orientation not in ("auto", known):
+        raise no_effect("--orientation", f"in this format the samples are the {known}")
+
+
 def _ambiguous(table: Table) -> InputError:
     return InputError(
         f"The samples could be the rows ({listing(table.text(0), 2)}) or the columns "
@@ -38,7 +46,7 @@ def _ambiguous(table: Table) -> InputError:
     )
 
 
-def _evidence(table: Table, request: Request) -> Iterator[tuple[bool, bool]]:
+def _evidence(table: Table, top: Header, request: Request) -> Iterator[tuple[bool, bool]]:
     """Pairs of (speaks for rows, speaks for columns), strongest first."""
     header, hints = table.header[:_NAMES_TRIED], request.hints
     first_column = table.text(0)[:_NAMES_TRIED]
@@ -50,11 +58,18 @@ def _evidence(table: Table, request: Request) -> Iterator[tuple[bool, bool]]:
         # Annotations repeat, and ids do not: a column of M and F also turns up in the sample table.
         down = max(len(known.intersection(map(loose_key, cells))) / len(cells) for cells in id_cells)
         across = len(known.intersection(map(loose_key, header[1:]))) / len(header)
+        if not down and not across:
+            down, across = (_embedded_share(ids, hints.sample_ids) for ids in (first_column, header[1:]))
         both_match = min(down, across) > 0.5
         if not both_match:
             yield down > max(0.5, across), across > max(0.2, down)
     yield bool(hints.feature_ids.intersection(table.header)), bool(hints.feature_ids.intersection(table.text(0)))
     yield request.grid.kind == "dataframe", False
+
+    # The labels along a top edge say what its columns are.
+    edge = [top.label, *(row[0] for row in top.rows_above)] if top.n_edge_columns else []
+    of_samples = names.either(names.SAMPLE_ID, names.PATIENT_ID, names.CLINICAL)
+    yield bool(names.matching(names.FEATURE_ID, edge)), bool(names.matching(of_samples, edge[:1]))
 
     label_rows = [row for row in table.text_rows() if not _UNITS.fullmatch(table.text(0)[row])]
     has_label_row = any(row < 20 and _is_label_row(table, row) for row in label_rows[:20])
@@ -72,8 +87,8 @@ def _evidence(table: Table, request: Request) -> Iterator[tuple[bool, bool]]:
     if both_match:
         raise _ambiguous(table)
     yield (
-        _mostly(names.LIKE_A_SAMPLE, first_column) or _mostly(names.LIKE_A_FEATURE, header[1:]),
-        _mostly(names.LIKE_A_SAMPLE, header[1:]) or _mostly(names.LIKE_A_FEATURE, first_column),
+        names.mostly(names.LIKE_A_SAMPLE, first_column) or names.mostly(names.LIKE_A_FEATURE, header[1:]),
+        names.mostly(names.LIKE_A_SAMPLE, header[1:]) or names.mostly(names.LIKE_A_FEATURE, first_column),
     )
     has_levels = any(_repeats(table.text(column)[:_NAMES_TRIED]) for column in text_columns)
     has_row_names = table.is_text[0] or not header[0] or names.is_id(header[0])
@@ -88,6 +103,6 @@ def _repeats(cells: Sequence[str] | np.ndarray) -> bool:
     return len(set(cells)) <= len(cells) / 2
 
 
-def _mostly(pattern: re.Pattern[str], texts: Iterable[str]) -> bool:
-    texts = list(texts)
-    return len(names.matching(pattern, texts)) > 0.6 * len(texts)
+def _embedded_share(texts: Sequence[str] | np.ndarray, sample_ids: frozenset[str]) -> float:
+    found = embedded_ids(texts[:200], sample_ids)
+    return sum(bool(each and not each.id.isdecimal()) for each in found) / max(len(found), 1)

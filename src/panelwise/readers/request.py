@@ -1,6 +1,6 @@
 """What a format's reader is told."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -22,9 +22,12 @@ class Hints:
 
 @dataclass(frozen=True)
 class Request:
+    """`all_sheets` opens the whole workbook, for a format that keeps its annotations on other sheets."""
+
     grid: Grid
     hints: Hints
     path: Path | None = None
+    all_sheets: Callable[[], Sequence[Grid]] = tuple
 
     @property
     def options(self) -> ReadOptions:

@@ -10,12 +10,12 @@ import pandas as pd
 from panelwise.dataset import Dataset, as_levels, spell
 from panelwise.errors import InputError, listing
 from panelwise.options.reading import ReadOptions
-from panelwise.readers import names
+from panelwise.readers import names, visits
 from panelwise.readers.assemble import with_subject
 from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.header import find_header
 from panelwise.readers.grids.table import find_column, typed
-from panelwise.readers.ids import match_ids, match_notes, refuse_repeats
+from panelwise.readers.ids import match_embedded_ids, match_ids, match_notes, refuse_repeats
 
 # A TCGA sample's barcode starts with its patient's, which is all that TCGA's clinical tables have.
 _TCGA_PATIENT = re.compile(r"TCGA[-.]\w\w[-.]\w{4}(?=[-.])")
@@ -60,13 +60,21 @@ class _Link:
     keys: list[str]
     places: np.ndarray
     respelled: list[tuple[str, str]]
+    is_by_visit: bool = False
+
+    @property
+    def used_ids(self) -> list[str]:
+        """The id of each of the table's rows that a sample could be joined to."""
+        offered = self.table.columns[self.column]
+        used = {offered[place] for place in self.places if place >= 0}
+        return [sample for sample in offered if sample in used]
 
     @property
     def strength(self) -> tuple[bool, int, bool]:
         # Small whole numbers match by chance: a column of ages holds some of the ids 1 to 100.
         n_matched = len(set(self.places[self.places >= 0]))
         is_named = names.is_id(self.column)
-        is_numbers = all(self.keys[row].isdigit() for row in np.flatnonzero(self.places >= 0))
+        is_numbers = all(self.table.columns[self.column][place].isdigit() for place in self.places if place >= 0)
         return is_named or not is_numbers, n_matched, bool(names.SAMPLE_ID.fullmatch(self.column))
 
 
@@ -151,6 +159,9 @@ def _best_link(data: Dataset, sheets: list[SampleTable], options: ReadOptions) -
         for attempt in attempts
         for table, column, keys in attempt
     ]
+    if not any((link.places >= 0).any() for link in links):
+        links = [_Link(table, name, ids, *match_embedded_ids(ids, table.columns[name])) for table, name in candidates]
+        links = [link for link in links if link.strength[0]]
     links = [link for link in links if (link.places >= 0).any()]
     if not links:
         return None
@@ -177,18 +188,48 @@ def _candidate_columns(table: SampleTable, sheets: list[SampleTable], options: R
 
 
 def _join(data: Dataset, link: _Link) -> Dataset:
+    link = _across_visits(data, link)
     offered = link.table.columns[link.column]
     if link.column in link.keys and link.column not in offered:
         raise InputError(
             f"{link.table.name} starts with the sample {link.column!r}. Add a row of column names above it."
         )
-    used = {offered[place] for place in link.places if place >= 0}
     refuse_repeats(
-        (sample for sample in offered if sample in used),
+        () if link.is_by_visit else link.used_ids,
         f"Correct {link.column!r} in {link.table.name}, or name another column with --samples-id-column.",
     )
     notes = match_notes(link.keys, offered, link.places, link.respelled, f"{link.column!r} of {link.table.name}")
     return _attach(data, link.table, link.places, link.column).noting(*notes)
+
+
+def _across_visits(data: Dataset, link: _Link) -> _Link:
+    """Where the table has a row for each visit, find each sample's own row, or else merge each patient's rows."""
+    table, key, used = link.table, link.column, link.used_ids
+    if visits.redcap_columns(table.columns):
+        table = replace(
+            table, columns=visits.with_records_filled(table.columns, key), subject=next(iter(table.columns))
+        )
+    if len(set(used)) == len(used) or not (found := visits.visit_of_each_row(table.columns, key)):
+        return replace(link, table=table)
+    naming, visit_of = found
+    patients = [table.columns[key][place] if place >= 0 else None for place in link.places]
+    row_of = {pair: row for row, pair in enumerate(zip(table.columns[key], visit_of, strict=True))}
+    for name in filter(names.VISIT.fullmatch, data.samples.columns):
+        rows = [
+            row_of.get((patient or "", spell(own)), -1)
+            for patient, own in zip(patients, data.samples[name], strict=True)
+        ]
+        if sum(row >= 0 for row in rows) > (link.places >= 0).sum() / 2:
+            note = f"{table.name} has a row for each visit, and each sample got that of its {name!r}."
+            table = replace(table, notes=(*table.notes, note))
+            return replace(link, table=table, places=np.array(rows), is_by_visit=True)
+    merged = visits.one_row_for_each(table.columns, key, naming, visit_of)
+    note = f"{table.name} has a row for each {naming[0]!r}. The rows of each {key!r} were merged."
+    if split := [name for name in merged if name not in table.columns]:
+        note += f" What differs between them has a column for each: {listing(split, 4)}."
+    place_of = {patient: place for place, patient in enumerate(merged[key])}
+    places = np.array([place_of.get(patient or "", -1) for patient in patients])
+    return replace(link, table=replace(table, columns=merged, notes=(*table.notes, note)), places=places)
 
 
 def _join_by_order(data: Dataset, sheets: list[SampleTable]) -> Dataset:

@@ -16,6 +16,7 @@ from panelwise.readers.assemble import assemble, sample_frame
 from panelwise.readers.files import import_extra, parsing
 from panelwise.readers.formats.arrays import dense_floats
 from panelwise.readers.grids.frame import flat_labels
+from panelwise.readers.inapplicable import InapplicableOption
 from panelwise.readers.isolation import run_isolated
 
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
@@ -57,7 +58,9 @@ def read(annotated: Any, quantity: str | None) -> Dataset:
     )
     quantity = quantity or "X"
     if quantity not in offered:
-        raise InputError(f"This AnnData has no {quantity!r}. --quantity can be {listing(offered) or 'nothing'}.")
+        raise InapplicableOption(
+            "--quantity", f"This AnnData has no {quantity!r}. --quantity can be {listing(offered) or 'nothing'}."
+        )
     holder = annotated.raw if quantity == "raw" and quantity not in annotated.layers else annotated
     matrix = annotated.layers.get(quantity, holder.X)
     values, notes = dense_floats(matrix.to_memory() if hasattr(matrix, "to_memory") else matrix)

@@ -14,6 +14,7 @@ from panelwise.readers.feature_rows import from_feature_rows
 from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.table import Table
 from panelwise.readers.ids import match_ids
+from panelwise.readers.inapplicable import InapplicableOption
 from panelwise.readers.layers import join_layers
 from panelwise.readers.names import told_apart
 from panelwise.readers.request import Request
@@ -58,7 +59,9 @@ def read(request: Request, open_beside: Callable[[Path], Grid]) -> Dataset:
     analyses = _analyses(request.grid)
     if wanted := request.options.quantity:
         if wanted.upper() not in analyses:
-            raise InputError(f"It has no analysis {wanted!r}. --quantity can be {listing(analyses)}.")
+            raise InapplicableOption(
+                "--quantity", f"It has no analysis {wanted!r}. --quantity can be {listing(analyses)}."
+            )
         analyses = {wanted: analyses[wanted.upper()]}
     layers = {name: _read_analysis(analysis, request.path, open_beside) for name, analysis in analyses.items()}
     first, *others = layers.values()

@@ -34,5 +34,9 @@ def refuse_as_data(request: Request) -> None:
         raise InputError(
             "This is a cBioPortal clinical table. Pass a matrix as the data, and this file with --samples."
         )
+    if request.header.has("Protein.Group", "Run") or request.header.has("Protein.Group", "File.Name"):
+        raise InputError("This is DIA-NN's main report, with a row for each precursor and run. Pass its pg_matrix.tsv.")
+    if request.header.has("Protein group IDs") and not request.header.has("Protein IDs"):
+        raise InputError("This is another of MaxQuant's tables. Pass proteinGroups.txt, from the same folder.")
     if grid.first_cell(0).startswith(("cancer_study_identifier:", "type_of_cancer:")):
         raise InputError("This is a cBioPortal meta file. Pass one of the study's data_*.txt matrices.")

@@ -9,12 +9,19 @@ from panelwise.readers.names import is_id
 
 @dataclass(frozen=True)
 class Header:
-    """The column names, the row they are in, and any full rows above them (a row of groups, say)."""
+    """The column names, the row they are in, and any full rows above them (a row of groups, say).
+
+    The first `n_edge_columns` are known to hold annotations, `label` says what the other names are, and the table
+    ends before the row `stop`.
+    """
 
     names: list[str]
     row: int
     rows_above: tuple[list[str], ...] = ()
     notes: tuple[str, ...] = ()
+    n_edge_columns: int = 0
+    label: str = ""
+    stop: int | None = None
 
     @property
     def is_cbioportal_clinical(self) -> bool:

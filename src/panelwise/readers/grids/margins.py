@@ -9,7 +9,7 @@ from panelwise.errors import listing
 from panelwise.readers.grids.numbers import means_missing
 from panelwise.readers.grids.table import Table
 
-_SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|mean|average|median|sd|std\.? ?dev\.?", re.IGNORECASE)
+SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|mean|average|median|sd|std?\.? ?dev\.?", re.IGNORECASE)
 
 
 def without_margins(table: Table) -> Table:
@@ -24,7 +24,7 @@ def without_margins(table: Table) -> Table:
     end = len(table)
     while end > 1 and table.numbers.shape[1] > 1:
         is_footnote = " " in first[end - 1] and is_bare(end - 1)
-        if not (is_footnote or _SUMMARY.fullmatch(first[end - 1])):
+        if not (is_footnote or SUMMARY.fullmatch(first[end - 1])):
             break
         end -= 1
     remarks = [row for row, cell in enumerate(first[:end]) if cell[:1] in "#-=`" and is_bare(row)]

@@ -11,6 +11,7 @@ import pandas as pd
 from panelwise.dataset import MISSING_WORDS, Measurements, spell
 from panelwise.errors import InputError, listing, suggestion
 from panelwise.readers.grids.numbers import means_missing, parse_numbers, read_limits
+from panelwise.readers.inapplicable import InapplicableOption
 
 Positions = Sequence[int] | np.ndarray
 
@@ -35,7 +36,7 @@ def find_column(header: Sequence[str], name: str, option: str) -> int:
         if (wanted := spelling(name.strip())) in (names := [spelling(column) for column in header]):
             return names.index(wanted)
     hint = suggestion(name, header[:20_000]) or f" The columns are {listing(header, 8)}."
-    raise InputError(f"There is no column {name!r} for {option}.{hint}")
+    raise InapplicableOption(option, f"There is no column {name!r} for {option}.{hint}")
 
 
 @dataclass(frozen=True, eq=False)

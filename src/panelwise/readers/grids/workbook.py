@@ -12,6 +12,7 @@ from panelwise.errors import InputError, listing, suggestion
 from panelwise.options.reading import ReadOptions
 from panelwise.readers.files import ZIP, parsing
 from panelwise.readers.grids.grid import Grid, number_or_text
+from panelwise.readers.inapplicable import InapplicableOption
 
 SIGNATURES = (ZIP, b"\xd0\xcf\x11\xe0")
 
@@ -57,7 +58,7 @@ def named_sheets(names: list[str], wanted: str | None) -> list[str]:
         if found := [name for name in names if spelling(name.strip()) == spelling(wanted.strip())]:
             return found[:1]
     hint = suggestion(wanted, names) or f" The sheets are {listing(names, 10)}."
-    raise InputError(f"There is no sheet {wanted!r}.{hint}")
+    raise InapplicableOption("--sheet", f"There is no sheet {wanted!r}.{hint}")
 
 
 def _may_have_merged_cells(content: bytes) -> bool:

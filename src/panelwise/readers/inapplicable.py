@@ -1,0 +1,54 @@
+"""Options that have no effect on a file, which are errors."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from panelwise.errors import InputError
+from panelwise.options.reading import ReadOptions
+
+Source = TypeVar("Source")
+Result = TypeVar("Result")
+
+
+class InapplicableOption(InputError):
+    """It is passed over if another file takes the option, or if a saved panel gave it."""
+
+    def __init__(self, option: str, message: str) -> None:
+        super().__init__(message)
+        self.option = option.removeprefix("--").replace("-", "_")
+
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        return type(self), (self.option, str(self))
+
+
+def no_effect(option: str, reason: str) -> InapplicableOption:
+    return InapplicableOption(option, f"{option} has no effect here: {reason}. Leave it out.")
+
+
+def refuse_options(options: ReadOptions, reason: str, *unused: str) -> None:
+    for name in unused:
+        if getattr(options, name) != getattr(ReadOptions, name):
+            raise no_effect("--" + name.replace("_", "-"), reason)
+
+
+def read_each(
+    read: Callable[[Source, ReadOptions], Result],
+    sources: Sequence[Source],
+    options: ReadOptions,
+    replayed: Collection[str],
+) -> list[Result]:
+    """Read each source with those of the options that apply to it. One that applies to none is an error."""
+    results, refused = [], list[str]()
+    for source in sources:
+        own = options
+        while True:
+            try:
+                results.append(read(source, own))
+                break
+            except InapplicableOption as error:
+                refused.append(error.option)
+                if refused.count(error.option) >= len(sources) + (error.option in replayed):
+                    raise
+                own = replace(own, **{error.option: getattr(ReadOptions, error.option)})
+    return results

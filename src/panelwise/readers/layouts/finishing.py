@@ -1,0 +1,85 @@
+"""What a vendor's description says after the layout is read: its controls, its scale and its patients."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from panelwise.dataset import Dataset, spell
+from panelwise.options.reading import ReadOptions
+from panelwise.readers import names
+from panelwise.readers.assemble import (
+    as_intensities,
+    as_linear,
+    with_subject,
+    without_control_features,
+    without_control_samples,
+)
+from panelwise.readers.layouts.quantities import Kind
+from panelwise.readers.layouts.vendor import CONTROL, Flag, Reading, Vendor, columns_of, reasons
+from panelwise.readers.request import Request
+from panelwise.readers.shaping import repeats
+from panelwise.readers.undetected import as_ct
+
+# These are left out of any table, since they are put into tables that have lost all other marks of their origin.
+_NO_MARKERS = (
+    Flag("tally of unassigned reads", names.READ_TALLY.pattern),
+    Flag("spike-in", r"ERCC[-_.]\d{5}|(?-i:POS|NEG)_[A-H](?:\([\d.]+\))?"),
+)
+_LARGEST_CT = 50
+
+
+def finish(reading: Reading, request: Request, vendor: Vendor) -> Dataset:
+    data, options = reading.data, request.options
+    data = _without_control_features(replace(data, format=vendor.format or data.format), request)
+    if vendor.finish:
+        data = vendor.finish(data, request)
+    if vendor.control_samples:
+        data = without_control_samples(data, _control_samples(data, vendor), options)
+    data = _on_scale(data, reading.kind or vendor.kind, vendor.name, options)
+    id_name = str(data.samples.index.name)
+    is_asked = str(options.average_replicates).strip().casefold() == id_name.casefold()
+    if vendor.has_replicate_wells and not data.samples.index.is_unique and not is_asked:
+        data = repeats.average(data, id_name)
+    return with_subject(data, *vendor.subjects) if vendor.subjects else data
+
+
+def _without_control_features(data: Dataset, request: Request) -> Dataset:
+    ids = data.features.index
+    kinds = reasons(_NO_MARKERS, ids.tolist(), lambda _: ())
+    if CONTROL in data.features:
+        kinds = np.where(data.features[CONTROL] != "", data.features[CONTROL], kinds)
+        data = replace(data, features=data.features.drop(columns=CONTROL))
+    # A saved panel needs its markers, whatever they are.
+    kinds[ids.isin(request.hints.feature_ids)] = ""
+    return without_control_features(data, kinds, request.options)
+
+
+def _control_samples(data: Dataset, vendor: Vendor) -> np.ndarray:
+    def cells_of(name: str) -> list[str]:
+        found = columns_of(list(data.samples.columns), name)
+        return list(map(spell, data.samples.iloc[:, found[0]])) if found else []
+
+    ids = data.samples.index.tolist()
+    by_column = reasons((flag for flag in vendor.control_samples if flag.column), ids, cells_of)
+    by_id = reasons((flag for flag in vendor.control_samples if not flag.column), ids, cells_of)
+    # Where every id has QC in it, that is the study's name.
+    return by_column if (by_id != "").all() else np.where(by_column != "", by_column, by_id)
+
+
+def _on_scale(data: Dataset, kind: Kind | None, software: str, options: ReadOptions) -> Dataset:
+    """The scale that the vendor writes, unless the values show that someone has transformed them since."""
+    if kind is None or not data.values.size:
+        return data
+    if kind == "intensity":
+        return as_linear(data, software) if options.zeros == "values" else as_intensities(data, software)
+    if kind == "log":
+        return replace(data, scale="log")
+    values = data.values[:, :: data.n_features // 1000 + 1]
+    if kind == "ct":
+        is_ct = options.scale in ("auto", "ct") and (values > _LARGEST_CT).mean() < 0.5
+        return as_ct(data).noting("Read as Ct values, where more cycles mean less.") if is_ct else data
+    if (values < 0).mean() > 0.2:
+        return data
+    if kind == "counts":
+        return as_linear(data, software) if (np.nan_to_num(values) % 1).any() else replace(data, scale="counts")
+    return replace(data, scale="linear")

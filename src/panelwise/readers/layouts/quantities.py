@@ -1,0 +1,83 @@
+"""The kinds of value that a file may hold side by side, and the choice among them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from panelwise.errors import InputError, listing
+from panelwise.readers import names
+from panelwise.readers.inapplicable import InapplicableOption, no_effect
+
+# An intensity is linear, and its zero means not quantified.
+Kind = Literal["intensity", "linear", "log", "counts", "ct"]
+
+_CYCLES = "ct|cq|crt"
+_MEASURES = (
+    "intensity|intensities|areas?|height|abundances?|quantity|concentration|conc|amount|signal|mfi|rfu|counts?|reads"
+    f"|tpm|fpkm|rpkm|cpm|ibaq|lfq|maxlfq|spc|beta|expression|expr|npx|values?|result|{_CYCLES}"
+)
+# What is said about a measurement, and is none itself.
+_ASIDES = (
+    "p|q|pval|pvalue|qvalue|padj|fdr|detection|detp|score|cv|sd|stdev|stderr|se|status|flag|calls?|rt|mz|ppm|fwhm"
+    "|peptides|psms?|spec|spectral|coverage|nbeads|fold|fc|log2fc|logfc|rating|group|grouped"
+)
+_MODIFIERS = (
+    "total|unique|razor|norm|normali[sz]ed|raw|log|log2|log10|peak|mean|median|avg|average|max|min|sum|combined|adj"
+    "|scaled|corrected|relative|rel|expected|est|read|net|gap|fill|change|protein|methylated|unmethylated|ratio|bead"
+)
+MEASURE = re.compile(_MEASURES, re.IGNORECASE)
+ASIDE = re.compile(_ASIDES, re.IGNORECASE)
+QUANTITY_WORD = re.compile(f"{_MEASURES}|{_ASIDES}|{_MODIFIERS}", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A kind of value, by the name of its columns, in which a * stands for the sample.
+
+    `feature_ids` name the features, where they are not those of the vendor's other quantities.
+    """
+
+    template: str
+    kind: Kind | None = None
+    feature_ids: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.template.rpartition(":*:")[2].replace("*", "").strip(" .:_-") or "plain"
+
+    @classmethod
+    def called(cls, template: str) -> "Quantity":
+        """An unknown vendor's, of which there is only the name to go by."""
+        return cls(template, "ct" if re.fullmatch(_CYCLES, names.key(template)) else None)
+
+
+def is_aside(name: str) -> bool:
+    return any(map(ASIDE.fullmatch, names.words(name)))
+
+
+def is_measure(name: str) -> bool:
+    return any(map(MEASURE.fullmatch, names.words(name))) and not is_aside(name)
+
+
+def named_quantity(wanted: str, offered: Sequence[str]) -> int:
+    """The place of the quantity that --quantity names, in full or by its first words."""
+    words = names.words(wanted)
+    fitting = [name for name in offered if names.key(name) == names.key(wanted)]
+    fitting = fitting or [name for name in offered if words and names.words(name)[: len(words)] == words]
+    if not fitting:
+        raise InapplicableOption("--quantity", f"It has no {wanted!r}. --quantity can be {listing(offered, 20)}.")
+    return offered.index(min(fitting, key=len))
+
+
+def unclear_quantity(offered: Sequence[str], otherwise: str = "") -> InputError:
+    return InputError(f"It has several kinds of value: {listing(offered, 20)}. Name one with --quantity{otherwise}.")
+
+
+def only_one_quantity() -> InputError:
+    return no_effect("--quantity", "this table has only one kind of value")
+
+
+def quantity_note(chosen: str, offered: Sequence[str]) -> str:
+    others = [name for name in offered if name != chosen]
+    return f"The values are {chosen!r}" + (f"; --quantity can also be {listing(others, 8)}." if others else ".")

@@ -1,0 +1,74 @@
+"""A table with a sample in each row."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from panelwise.errors import listing
+from panelwise.readers import names
+from panelwise.readers.assemble import sample_frame
+from panelwise.readers.grids.frame import FrameGrid
+from panelwise.readers.grids.header import Header
+from panelwise.readers.grids.table import Table, find_column
+from panelwise.readers.layouts.edges import without_rows_about_features
+from panelwise.readers.layouts.quantities import only_one_quantity
+from panelwise.readers.layouts.separate import FRAME_INDEX, clinical_columns, counts_up, separate
+from panelwise.readers.layouts.vendor import Reading, Vendor, first_filled
+from panelwise.readers.request import Request
+from panelwise.readers.two_levels import is_call
+
+
+def read(table: Table, header: Header, request: Request, vendor: Vendor) -> Reading:
+    if request.options.quantity and not vendor.chooses_own_quantity:
+        raise only_one_quantity()
+    notes = [
+        f"Skipped the row of headings above the names: {listing(filter(None, row), 3)}." for row in header.rows_above
+    ]
+    id_column = _id_column(table, request, vendor)
+    samples_only = without_rows_about_features(table, id_column)
+    if samples_only is not table:
+        table = samples_only
+        id_column = _id_column(table, request, vendor)
+    if id_column is None:
+        samples = sample_frame(names.numbered("row", len(table)))
+        notes.append("No column holds sample ids, so the rows are numbered; --id-column names one.")
+    else:
+        samples = sample_frame(table.text(id_column), id_name=table.header[id_column])
+    if isinstance(request.grid, FrameGrid) and id_column != 0 and not table.header[0]:
+        table = replace(table, header=[FRAME_INDEX, *table.header[1:]])
+    about = clinical_columns(table, request) | vendor.annotation_columns(header)
+    data = separate(table, samples, {}, request, about, id_column)
+    return Reading(replace(data, notes=(*notes, *data.notes)))
+
+
+def _id_column(table: Table, request: Request, vendor: Vendor) -> int | None:
+    if request.options.id_column:
+        return find_column(table.header, request.options.id_column, "--id-column")
+    if described := first_filled(table, vendor.sample_ids):
+        return described[0][0]
+    if isinstance(request.grid, FrameGrid) and request.grid.has_own_index:
+        return 0
+
+    def is_distinct(column: int) -> bool:
+        # A few repeats are mistakes to refuse; many make it a column of patients or of groups.
+        cells = table.text(column)[:5000]
+        return len(set(cells)) >= min(0.8 * len(cells), max(len(cells) - 1, 2))
+
+    named = [column for column in sorted(table.verbatim) if names.is_id(table.header[column])]
+    text = [
+        column
+        for column in np.flatnonzero(table.is_text[:5]).tolist()
+        if not names.CLINICAL.fullmatch(table.header[column]) and not is_call(table.text(column)[:50])
+    ]
+    unnamed = [] if table.header[0] else [0]
+    counts_rows = bool(unnamed) and not table.is_text[0]
+    ranked = [
+        *(column for column in named if names.SAMPLE_ID.fullmatch(table.header[column])),
+        *filter(is_distinct, [*([] if counts_rows else unnamed), *named, *text, *unnamed]),
+        *(column for column in named if table.header[column].casefold() == "id"),
+    ]
+    first = table.text(0)
+    if not table.is_text[0] and all(map(str.isdigit, first)) and table.header[0] not in request.hints.feature_ids:
+        is_known = is_distinct(0) and request.hints.sample_ids.issuperset(first)
+        ranked += [0] if is_known or counts_up(first) else []
+    return next((column for column in ranked if any(table.text(column))), None)

@@ -1,0 +1,1 @@
+"""The vendors whose files are known, each as a description for the layouts."""
