@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from panelwise.api.commands import demo, discover, load, predict, published, read, stratify
     from panelwise.api.comparison import compare
+    from panelwise.api.fetching import fetch
     from panelwise.api.result import Result
     from panelwise.dataset import Dataset
     from panelwise.errors import InputError
@@ -24,6 +25,7 @@ __all__ = [
     "compare",
     "demo",
     "discover",
+    "fetch",
     "load",
     "predict",
     "published",
@@ -40,6 +42,7 @@ _HOMES = (
     "api.comparison",
     "models.estimators",
     "selection.estimators",
+    "api.fetching",
 )
 
 

@@ -178,5 +178,18 @@ def report(saved: Saved, /) -> None:
     print(f"Open {folder / 'report.html'}")
 
 
+@app.command(sort_key=8)
+def fetch(
+    accession: Annotated[str, Parameter(help="Such as GSE2990, GDS507, ST000022, AN000041 or brca_tcga.")],
+    /,
+    *,
+    out: Annotated[Path | None, Parameter(help="The folder for the study. By default, its accession.")] = None,
+    part: Annotated[str | None, Parameter(help="The platform, analysis, matrix or file to take as the data.")] = None,
+    overwrite: Annotated[bool, Parameter(help="Replace a study that was fetched into the folder before.")] = False,
+) -> None:
+    """Download a study from GEO, the Metabolomics Workbench or cBioPortal, ready for `inspect`."""
+    pw.fetch(accession, out=out, part=part, overwrite=overwrite, verbose=True)
+
+
 def _source(paths: list[Path]) -> Path | list[Path]:
     return paths[0] if len(paths) == 1 else paths

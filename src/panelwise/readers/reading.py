@@ -63,7 +63,7 @@ def read(
         data = without_control_samples(data, control_kinds(data), options)
     data = shape(data, options)
     _check(data)
-    return data
+    return data.noting(*inputs.notes)
 
 
 def _check(data: Dataset) -> None:

@@ -20,6 +20,7 @@ class Inputs:
     layers: dict[str, Any]
     samples: tuple[Path, ...] = ()
     gene_names: Path | None = None
+    notes: tuple[str, ...] = ()
 
 
 def inputs_of(source: Any) -> Inputs:
@@ -35,7 +36,8 @@ def inputs_of(source: Any) -> Inputs:
         for own_name, path in study.layers.items():
             layers[f"{name} {own_name}".strip() if len(study.layers) > 1 else name] = path
     samples = tuple(path for study in studies for path in study.samples)
-    return Inputs(layers, samples, next((study.gene_names for study in studies if study.gene_names), None))
+    gene_names = next((study.gene_names for study in studies if study.gene_names), None)
+    return Inputs(layers, samples, gene_names, tuple(note for study in studies for note in study.notes))
 
 
 def _is_study_folder(source: Any) -> bool:
@@ -47,10 +49,11 @@ def _read_manifest(folder: Path) -> Inputs:
         with files.parsing("a list of a study's files"):
             manifest = json.loads((folder / MANIFEST).read_bytes())
             gene_names = manifest.get("gene_names")
+            notes = tuple(map(str, manifest.get("notes", ())))
         data = _paths(folder, manifest.get("data"), "data")
         samples = _paths(folder, manifest.get("samples", []), "samples")
         genes = _paths(folder, [gene_names], "gene_names")[0] if gene_names else None
-        return Inputs(named_layers(data) or {}, tuple(samples), genes)
+        return Inputs(named_layers(data) or {}, tuple(samples), genes, notes)
 
 
 def _paths(folder: Path, listed: object, key: str) -> list[Path]:

@@ -1,4 +1,4 @@
-"""STRING's web service: the only part of panelwise that goes online, and only when asked to."""
+"""STRING's web service, which is called only when asked for."""
 
 import json
 import os

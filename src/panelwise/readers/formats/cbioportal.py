@@ -62,7 +62,7 @@ def read(request: Request) -> Dataset:
 
 def clinical_files(matrix: Path) -> list[Path]:
     """The study's tables of samples and then of patients: those that its meta files name, or under the usual names."""
-    metas = _metas(matrix.parent)
+    metas = read_metas(matrix.parent)
     found = []
     for datatype, usual_name in _CLINICAL.items():
         found += [matrix.parent / name for name, meta in metas.items() if meta.get("datatype") == datatype]
@@ -71,10 +71,10 @@ def clinical_files(matrix: Path) -> list[Path]:
 
 
 def _own_meta(matrix: Path | None) -> dict[str, str]:
-    return _metas(matrix.parent).get(matrix.name.removesuffix(".gz"), {}) if matrix else {}
+    return read_metas(matrix.parent).get(matrix.name.removesuffix(".gz"), {}) if matrix else {}
 
 
-def _metas(folder: Path) -> dict[str, dict[str, str]]:
+def read_metas(folder: Path) -> dict[str, dict[str, str]]:
     """The fields of each meta file, by the name of the file that it describes."""
     metas = {}
     for path in sorted(folder.glob("[!.]*[!~]")):
