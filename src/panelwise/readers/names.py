@@ -81,7 +81,10 @@ READ_TALLY = _any_case(
 # A word anywhere in the name of a mass spectrometer's run.
 BLANK_RUN = _any_case(r"(?:.*[\W_\d])?(?:blanks?|blk|wash)(?:[\W_\d].*)?")
 QC_RUN = _any_case(r"(?:.*[\W_\d])?(?:pool(?:ed)?)?qc(?:pool)?(?:[\W_\d].*)?")
-_RUN_FILE = _any_case(r"\.(?:d|raw|wiff2?|mzml|mzxml|mzdata|cdf|abf|htrms|dia|bam|cel|idat|rcc)(?:\.(?:gz|dia))?$")
+_RUN_FILE = _any_case(
+    r"\.(?:d|raw|wiff2?|mzml|mzxml|mzdata|cdf|abf|htrms|dia|bam|cel|idat|rcc)(?:\.(?:gz|dia))?(?: \(F\d+\))?$"
+)
+RUN = _any_case(f".+{_RUN_FILE.pattern}")
 
 
 def is_id(name: str) -> bool:

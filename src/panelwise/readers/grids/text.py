@@ -155,6 +155,10 @@ def _separator(lines: list[str]) -> str:
         counts = Counter(line.count(separator) for line in sampled if separator in line)
         return (counts.total() + max(counts.values(), default=0)) / (2 * len(sampled))
 
-    best = max("\t;,|", key=agreement)
+    def fits_header(separator: str) -> bool:
+        """QIIME's header starts with #, and its lineages have semicolons."""
+        return any(line.startswith("#") and line.count(separator) == sampled[0].count(separator) for line in lines[:5])
+
+    best = max("\t;,|", key=lambda separator: (agreement(separator), fits_header(separator)))
     # R's write.table separates by spaces, and its header is one cell short.
     return " " if agreement(best) < 0.4 and agreement(" ") > 0.6 else best

@@ -11,7 +11,7 @@ from panelwise.readers import names
 from panelwise.readers.grids.table import Table
 from panelwise.readers.ids import embedded_ids
 from panelwise.readers.layouts.numeric_annotations import are_on_other_scales
-from panelwise.readers.layouts.quantities import ASIDE, MEASURE, QUANTITY_WORD, Quantity
+from panelwise.readers.layouts.quantities import ASIDE, MEASURE, QUANTITY_WORD, Quantity, is_measure
 
 BARE = Quantity("*")
 _ANY_QUANTITY = re.compile(rf"(?<![^\W_])(?:{MEASURE.pattern}|{ASIDE.pattern})(?![^\W_])", re.IGNORECASE)
@@ -20,16 +20,21 @@ _OF_THE_DESIGN = names.either(
     names.CLINICAL, re.compile(r".|.*\d.*|pre|post|before|after|baseline|tumou?r|normal|ctrl|treated|plasma|serum")
 )
 _FEWEST_SAMPLES = 3
+_NAMES_PROBED = 200
 
 
 @dataclass(frozen=True)
 class Block:
-    """The columns of one quantity, the sample of each, and what else their names say of the samples."""
+    """The columns of one quantity, the sample of each, and what else their names say of the samples.
+
+    A vendor marks as usual the block to read unless another is asked for.
+    """
 
     quantity: Quantity
     columns: list[int]
     samples: list[str]
     annotations: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    is_usual: bool = False
 
     def keeping(self, is_kept: Iterable[bool]) -> "Block":
         places = np.flatnonzero(list(is_kept)).tolist()
@@ -69,6 +74,18 @@ def discover_blocks(table: Table, columns: list[int], sample_ids: Collection[str
         or _by_known_ids(header, columns, sample_ids)
         or _by_unlike_values(table, columns)
     )
+
+
+def parallel_blocks(header: Sequence[str], columns: list[int]) -> list[Block]:
+    """Where the columns are features: several quantities of each, such as "alanine Area" and "alanine RT"."""
+    probed = columns[:: len(columns) // _NAMES_PROBED + 1]
+    if sum(bool(_ANY_QUANTITY.search(header[column])) for column in probed) <= len(probed) / 2:
+        return []
+    blocks = _by_quantity_words(header, columns)
+    measured = [set(block.samples) for block in blocks if is_measure(block.quantity.name)]
+    features = max(measured, key=len) if measured else set()
+    blocks = [block for block in blocks if len(features.intersection(block.samples)) > 0.8 * len(features)]
+    return blocks if len(blocks) > 1 and len(features) >= _FEWEST_SAMPLES else []
 
 
 def _by_quantity_words(header: Sequence[str], columns: list[int]) -> list[Block]:

@@ -26,6 +26,7 @@ _NAMES_AN_EDGE = names.either(
     names.FEATURE_ID, names.FEATURE_DETAIL, names.DESCRIPTION, names.SAMPLE_ID, names.PATIENT_ID, names.OTHER_ID
 )
 _NAMES_COLUMNS = names.either(names.SAMPLE_ID, names.FEATURE_ID)
+_LABEL = names.either(names.CLINICAL, _NAMES_COLUMNS, ABOUT_FEATURES)
 _MOST_EDGE_ROWS = 60
 
 
@@ -87,7 +88,7 @@ def _find_corner(head: list[list[str]], known_row: int | None) -> tuple[int, int
     # The first of a row of names or groups is no label, as the numbers under it show.
     label = row[filled[0]]
     is_over_numbers = filled[0] == n_left - 1 and numeric_share([_padded(cells, n_left)[n_left - 1] for cells in body])
-    is_label = not is_over_numbers or bool(names.either(names.CLINICAL, _NAMES_COLUMNS).fullmatch(label))
+    is_label = not is_over_numbers or bool(_LABEL.fullmatch(label))
     is_label = is_label and label not in row[n_left:] and not any(map(looks_numeric, left))
     return (top, header_row, n_left) if is_label and is_named and has_numbers and not holds_values else None
 
@@ -107,7 +108,7 @@ def _header_at_corner(
         label, cells = labelled
         is_distinct = len(set(cells) - {""}) > 0.7 * len(cells)
         is_listed = len(sample_ids.intersection(cells)) > len(cells) / 2 and numeric_share(cells) < 1
-        is_labelled = bool(_NAMES_COLUMNS.fullmatch(label))
+        is_labelled = bool(_NAMES_COLUMNS.fullmatch(label)) and not names.FEATURE_DETAIL.fullmatch(label)
         return is_distinct, is_listed, is_labelled, labelled is own_row, numeric_share(cells) < 1
 
     chosen = max([*edge, own_row], key=suits_as_names) if ids_above else own_row

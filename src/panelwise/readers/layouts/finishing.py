@@ -26,6 +26,7 @@ _NO_MARKERS = (
     Flag("spike-in", r"ERCC[-_.]\d{5}|(?-i:POS|NEG)_[A-H](?:\([\d.]+\))?"),
 )
 _LARGEST_CT = 50
+_LARGEST_LOG = 64
 
 
 def finish(reading: Reading, request: Request, vendor: Vendor) -> Dataset:
@@ -70,16 +71,18 @@ def _on_scale(data: Dataset, kind: Kind | None, software: str, options: ReadOpti
     """The scale that the vendor writes, unless the values show that someone has transformed them since."""
     if kind is None or not data.values.size:
         return data
-    if kind == "intensity":
+    values = data.values[:, :: data.n_features // 1000 + 1]
+    if kind == "intensity" or (kind == "log" and (values > _LARGEST_LOG).mean() > 0.5):
         return as_linear(data, software) if options.zeros == "values" else as_intensities(data, software)
     if kind == "log":
         return replace(data, scale="log")
-    values = data.values[:, :: data.n_features // 1000 + 1]
     if kind == "ct":
         is_ct = options.scale in ("auto", "ct") and (values > _LARGEST_CT).mean() < 0.5
         return as_ct(data).noting("Read as Ct values, where more cycles mean less.") if is_ct else data
     if (values < 0).mean() > 0.2:
         return data
-    if kind == "counts":
-        return as_linear(data, software) if (np.nan_to_num(values) % 1).any() else replace(data, scale="counts")
-    return replace(data, scale="linear")
+    if kind == "counts" and not (np.nan_to_num(values) % 1).any():
+        return replace(data, scale="counts")
+    # Counts with decimals were normalised: to shares, to a common total, or as logs.
+    is_known = kind == "linear" or not (values > 1).any()
+    return replace(data, scale="linear") if is_known else as_linear(data, software)

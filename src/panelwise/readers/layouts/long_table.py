@@ -49,6 +49,7 @@ _OF_THE_WELL = re.compile(
     r".*(?:well|pos|repl?(?:icate)?(?![a-z])|plate|batch|run|order|injection|flag|omit|amp).*", re.I
 )
 _FEWEST_UNNAMED_FEATURES = 10
+_MOST_QUANTITIES = 20
 _MOST_VISITS = 50
 
 
@@ -70,20 +71,23 @@ def find_keys(table: Table, request: Request) -> Keys | None:
     candidates = [j for j in sorted({*named, *text}) if j in named or not names.CLINICAL.fullmatch(header[j])]
     values = [j for j in _numeric_columns(table, candidates) if not names.CLINICAL.fullmatch(header[j])]
     has_named_value = any(is_measure(header[j]) for j in values)
-    # Many columns of numbers are features or samples, and a few may be, if the user says so.
-    is_wide = request.options.orientation != "auto" or len(values) > 12
-    if not values or len(candidates) < 2 or (is_wide and not (has_named_value and len(values) <= 12)):
+    if not 0 < len(values) <= _MOST_QUANTITIES or len(candidates) < 2:
         return None
     codes = {column: pd.factorize(table.text(column))[0] for column in candidates[:12]}
     crossed = {pair: n for pair in combinations(codes, 2) if (n := _n_crossings(codes[pair[0]], codes[pair[1]]))}
     ranked = []
     for (one, other), n_pairs in crossed.items():
         for sample, feature in ((one, other), (other, one)):
-            is_named = bool(NAMES_A_FEATURE.fullmatch(header[feature]))
-            is_lone_value = len(values) == 1 and codes[feature].max() + 1 >= _FEWEST_UNNAMED_FEATURES
             for_sample = _speaks_for_samples(table, sample, request)
-            # Genes by their isoforms cross too, in a table whose other columns are samples.
-            if (is_named and for_sample > 0) or has_named_value or is_lone_value:
+            # Patients cross with stimuli too, and genes with isoforms, in tables whose other columns are the values.
+            is_named = bool(NAMES_A_FEATURE.fullmatch(header[feature])) and for_sample > 0
+            has_many = codes[feature].max() + 1 >= _FEWEST_UNNAMED_FEATURES
+            signs = [is_named, has_named_value, len(values) == 1, has_many and (is_named or len(values) == 1)]
+            if request.options.orientation != "auto":
+                is_long = is_named and has_named_value
+            else:
+                is_long = sum(signs) > 1 or (is_named and _holds_only_features(table, feature))
+            if is_long:
                 evidence = for_sample - _speaks_for_samples(table, feature, request)
                 ranked.append(((evidence > 0, n_pairs, evidence), Keys(sample, feature)))
     if not ranked:
@@ -95,6 +99,11 @@ def find_keys(table: Table, request: Request) -> Keys | None:
             "Say which of them holds the samples with --id-column."
         )
     return keys
+
+
+def _holds_only_features(table: Table, column: int) -> bool:
+    """A column called "protein" does, while "target" and "species" may hold classes."""
+    return bool(table.is_text[column] and names.FEATURE_ID.fullmatch(table.header[column]))
 
 
 def _has_a_row_for_each_sample(table: Table) -> bool:

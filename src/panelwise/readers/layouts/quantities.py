@@ -9,6 +9,7 @@ from panelwise.errors import InputError, listing
 from panelwise.readers import names
 from panelwise.readers.inapplicable import InapplicableOption, no_effect
 
+ALL = "all"
 # An intensity is linear, and its zero means not quantified.
 Kind = Literal["intensity", "linear", "log", "counts", "ct"]
 
@@ -25,6 +26,7 @@ _ASIDES = (
 _MODIFIERS = (
     "total|unique|razor|norm|normali[sz]ed|raw|log|log2|log10|peak|mean|median|avg|average|max|min|sum|combined|adj"
     "|scaled|corrected|relative|rel|expected|est|read|net|gap|fill|change|protein|methylated|unmethylated|ratio|bead"
+    "|unstranded|stranded|first|second|uq|num|eff|effective|length"
 )
 MEASURE = re.compile(_MEASURES, re.IGNORECASE)
 ASIDE = re.compile(_ASIDES, re.IGNORECASE)
@@ -72,6 +74,12 @@ def named_quantity(wanted: str, offered: Sequence[str]) -> int:
 
 def unclear_quantity(offered: Sequence[str], otherwise: str = "") -> InputError:
     return InputError(f"It has several kinds of value: {listing(offered, 20)}. Name one with --quantity{otherwise}.")
+
+
+def names_only_quantities(header: Sequence[str]) -> bool:
+    """Whether these are columns such as TPM and NumReads, none of which names a sample."""
+    words = (word for name in header for word in names.words(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
+    return all(map(QUANTITY_WORD.fullmatch, words)) and any(map(is_measure, header))
 
 
 def only_one_quantity() -> InputError:

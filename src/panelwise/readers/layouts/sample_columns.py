@@ -16,8 +16,10 @@ from panelwise.readers.ids import are_listed
 from panelwise.readers.layouts.blocks import BARE, Block, blocks_of, discover_blocks
 from panelwise.readers.layouts.numeric_annotations import named_alike, numeric_annotations
 from panelwise.readers.layouts.quantities import (
+    ALL,
     is_aside,
     named_quantity,
+    names_only_quantities,
     only_one_quantity,
     quantity_note,
     unclear_quantity,
@@ -28,7 +30,6 @@ from panelwise.readers.request import Request
 from panelwise.readers.two_levels import is_call
 
 _ABOUT_FEATURES = names.either(names.FEATURE_ID, names.FEATURE_DETAIL, names.OTHER_ID)
-_ALL = "all"
 
 
 def read(table: Table, header: Header, request: Request, vendor: Vendor) -> Reading:
@@ -57,7 +58,8 @@ def read(table: Table, header: Header, request: Request, vendor: Vendor) -> Read
         notes = ["The samples are the columns."] * (not vendor.layout) + notes
         untold = set(described).difference(id_columns, about if vendor.layout else ())
         if others := [table.header[j] for j in sorted(untold) if table.header[j]]:
-            notes.append(f"Taken as descriptions of the features, not as samples: {listing(others, 20)}.")
+            remedy = "; a --samples table that lists one makes it a sample" * (not table.is_text[list(untold)].all())
+            notes.append(f"Taken as descriptions of the features, not as samples: {listing(others, 20)}{remedy}.")
     details = feature_details(
         table, [j for j in described if j not in id_columns or names.GENE.fullmatch(table.header[j])]
     )
@@ -149,8 +151,13 @@ def _chosen(
     if [block.quantity for block in blocks] == [BARE]:
         if wanted:
             raise only_one_quantity()
+        if request.options.orientation == "auto" and names_only_quantities(blocks[0].samples):
+            raise InputError(
+                f"Its columns ({listing(blocks[0].samples, 3)}) are quantities of one sample. Merge the samples' files "
+                "into one table, or use --orientation columns if these are the names of samples."
+            )
         return blocks[0], []
-    if wanted and wanted.casefold() == _ALL and not is_described:
+    if wanted and wanted.casefold() == ALL and not is_described:
         return _as_named(table, blocks), []
     if wanted:
         block = blocks[named_quantity(wanted, offered)]
@@ -163,7 +170,7 @@ def _chosen(
         return _as_named(table, likely), []
     else:
         likely_first = sorted(offered, key=lambda name: all(name != block.quantity.name for block in likely))
-        raise unclear_quantity(likely_first, f", or use --quantity {_ALL} if each column is a sample of its own")
+        raise unclear_quantity(likely_first, f", or use --quantity {ALL} if each column is a sample of its own")
     note = quantity_note(block.quantity.name, offered)
     if not is_described and (_is_listed_in_full(table, block, request) or all(map(str.isdecimal, block.samples))):
         return replace(_as_named(table, [block]), quantity=block.quantity), [note]
@@ -176,6 +183,8 @@ def _has_values(table: Table, block: Block) -> bool:
 
 def _likely(table: Table, blocks: list[Block], request: Request) -> list[Block]:
     """The blocks that could be the measurements: not p-values, nor a few means, nor what the sample table omits."""
+    if usual := [block for block in blocks if block.is_usual]:
+        return usual
     likely = [block for block in blocks if _is_listed_in_full(table, block, request) and block.quantity != BARE]
     if likely:
         return [block for block in blocks if _is_listed_in_full(table, block, request)]

@@ -10,8 +10,16 @@ from panelwise.readers.assemble import sample_frame
 from panelwise.readers.grids.frame import FrameGrid
 from panelwise.readers.grids.header import Header
 from panelwise.readers.grids.table import Table, find_column
+from panelwise.readers.layouts.blocks import parallel_blocks
 from panelwise.readers.layouts.edges import without_rows_about_features
-from panelwise.readers.layouts.quantities import only_one_quantity
+from panelwise.readers.layouts.quantities import (
+    ALL,
+    is_measure,
+    named_quantity,
+    only_one_quantity,
+    quantity_note,
+    unclear_quantity,
+)
 from panelwise.readers.layouts.separate import FRAME_INDEX, clinical_columns, counts_up, separate
 from panelwise.readers.layouts.vendor import Reading, Vendor, first_filled
 from panelwise.readers.request import Request
@@ -19,8 +27,6 @@ from panelwise.readers.two_levels import is_call
 
 
 def read(table: Table, header: Header, request: Request, vendor: Vendor) -> Reading:
-    if request.options.quantity and not vendor.chooses_own_quantity:
-        raise only_one_quantity()
     notes = [
         f"Skipped the row of headings above the names: {listing(filter(None, row), 3)}." for row in header.rows_above
     ]
@@ -37,8 +43,26 @@ def read(table: Table, header: Header, request: Request, vendor: Vendor) -> Read
     if isinstance(request.grid, FrameGrid) and id_column != 0 and not table.header[0]:
         table = replace(table, header=[FRAME_INDEX, *table.header[1:]])
     about = clinical_columns(table, request) | vendor.annotation_columns(header)
-    data = separate(table, samples, {}, request, about, id_column)
-    return Reading(replace(data, notes=(*notes, *data.notes)))
+    unread, chosen = ([], []) if vendor.chooses_own_quantity else _other_quantities(table, request, about)
+    data = separate(table, samples, {}, request, about, id_column, unread)
+    return Reading(replace(data, notes=(*notes, *chosen, *data.notes)))
+
+
+def _other_quantities(table: Table, request: Request, about: set[int]) -> tuple[list[int], list[str]]:
+    """Where each feature has a column for each of several quantities: those not to read, and a note."""
+    wanted = request.options.quantity
+    blocks = parallel_blocks(table.header, [j for j in np.flatnonzero(~table.is_text).tolist() if j not in about])
+    offered = [block.quantity.name for block in blocks]
+    if wanted and not blocks:
+        raise only_one_quantity()
+    if not blocks or str(wanted).casefold() == ALL or (request.hints.feature_ids and not wanted):
+        return [], []
+    likely = [named_quantity(wanted, offered)] if wanted else np.flatnonzero(list(map(is_measure, offered))).tolist()
+    if len(likely) > 1:
+        raise unclear_quantity(offered, f", or use --quantity {ALL} if each column is a feature of its own")
+    chosen = blocks[likely[0]]
+    unread = [column for block in blocks if block is not chosen for column in block.columns]
+    return unread, [quantity_note(chosen.quantity.name, [*offered, ALL])]
 
 
 def _id_column(table: Table, request: Request, vendor: Vendor) -> int | None:

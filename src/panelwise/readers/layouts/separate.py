@@ -47,6 +47,7 @@ def separate(
     request: Request,
     about: Collection[int],
     id_column: int | None = None,
+    unread: Collection[int] = (),
 ) -> Dataset:
     """The columns of numbers are the features, but for those `about` the samples."""
     header, known = table.header, request.hints.feature_ids
@@ -57,6 +58,7 @@ def separate(
     blank = [j for j, name in enumerate(header) if not name and (j in table.verbatim or not any(table.text(j)))]
     is_listed = np.ones(len(header), dtype=bool)
     is_listed[blank if id_column is None else [*blank, id_column]] = False
+    is_listed[list(unread)] = False
     is_candidate &= is_listed
     is_feature = is_candidate & ~table.is_text
     calls = [j for j in np.flatnonzero(is_candidate & table.is_text).tolist() if is_call(table.text(j))]

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from panelwise.dataset import Dataset
+from panelwise.errors import InputError
 from panelwise.readers import names
+from panelwise.readers.grids.header import Header
 from panelwise.readers.grids.table import Table
 from panelwise.readers.layouts.blocks import BARE, Block
 from panelwise.readers.layouts.quantities import Quantity, named_quantity
@@ -41,6 +43,23 @@ QPCR = Vendor(
     has_replicate_wells=True,
 )
 QPCR_BIO_RAD = replace(QPCR, columns=("cq", "fluor", "content"), undetected_if_blank=True)
+
+
+def _results_section(request: Request) -> Header:
+    grid = request.grid
+    start = grid.locate("[Results]")
+    if start is None or start + 2 >= len(grid):
+        raise InputError("This qPCR export has no results. Export it again with the Results ticked.")
+    stop = next((row for row in range(start + 1, len(grid)) if grid.first_cell(row).startswith("[")), None)
+    return Header(grid.row(start + 1), start + 1, stop=stop)
+
+
+QPCR_IN_SECTIONS = replace(
+    QPCR,
+    columns=(),
+    mentions=r"\[(Sample Setup|Raw Data|Amplification Data|Multicomponent Data)\]",
+    locate=_results_section,
+)
 
 _CODE_CLASSES = ("CodeClass", "Class Name")
 NANOSTRING = Vendor(
@@ -79,11 +98,18 @@ QIIME = Vendor(
     feature_ids=("#OTU ID", "Feature ID"),
     details={"name": ("taxonomy", "Taxon", "Consensus Lineage")},
     about="confidence",
-    finish=lambda data, _: (
-        replace(data, scale="linear" if (np.nan_to_num(data.values) % 1).any() else "counts")
-        if not (data.values < 0).any()
-        else data
-    ),
+    kind="counts",
+)
+_TAXON = "[dk](bacteria|archaea|eukaryota|fungi|viruses).*|unassigned.*"
+# The table behind a bar plot of taxa, which ends in the columns of the metadata.
+QIIME_BAR_PLOT = Vendor(
+    format="qiime",
+    name="QIIME",
+    columns=("index", _TAXON),
+    layout="rows",
+    kind="counts",
+    sample_ids=("index",),
+    about=f"(?!{_TAXON}).*",
 )
 
 _RANKS = {"s": "species", "g": "genus", "f": "family", "o": "order", "c": "class", "p": "phylum", "k": "kingdom"}
@@ -154,7 +180,7 @@ def _as_detected_betas(table: Table, blocks: list[Block]) -> tuple[Table, list[B
             numbers[:, betas.columns] = np.where(failed, np.nan, numbers[:, betas.columns])
             notes.append(f"Read as missing: {failed.sum():,} values whose detection p is above {_FAILED_DETECTION}.")
     others = [block for block in blocks if block is not betas]
-    betas = replace(betas, quantity=Quantity("beta")) if betas.quantity == BARE else betas
+    betas = replace(betas, quantity=Quantity("beta") if betas.quantity == BARE else betas.quantity, is_usual=True)
     return replace(table, notes=(*table.notes, *notes)), [betas, *others]
 
 
@@ -168,4 +194,15 @@ METHYLATION = Vendor(
     adjust=_as_detected_betas,
 )
 
-VENDORS = (QPCR_BIO_RAD, QPCR, NANOSTRING, FEATURECOUNTS, STAR, METAPHLAN, QIIME, METHYLATION)
+VENDORS = (
+    QPCR_IN_SECTIONS,
+    QPCR_BIO_RAD,
+    QPCR,
+    NANOSTRING,
+    FEATURECOUNTS,
+    STAR,
+    METAPHLAN,
+    QIIME,
+    QIIME_BAR_PLOT,
+    METHYLATION,
+)

@@ -97,7 +97,9 @@ DIANN = Vendor(
     control_features=(Flag("contaminant", _CONTAMINANT, "Protein.Group"), Flag("contaminant", _CONTAMINANT)),
 )
 DIANN_GENES = replace(DIANN, columns=("genes", r"nsequences|.*(raw|mzml|wiff|dia)"))
-DIANN_BRUKER = replace(DIANN, columns=("genes|proteingroup",), mentions=r".+\.d")
+DIANN_BRUKER = replace(DIANN, columns=("genes",), mentions=r".+\.d")
+# Other programs have a "Protein Group" too, but none with a point.
+DIANN_TRIMMED = replace(DIANN, columns=("proteingroup",), mentions=r"Protein\.Group")
 DIANN_SITES = replace(DIANN, columns=("protein", "residue", "site", "genenames|proteinnames"))
 
 FRAGPIPE = Vendor(
@@ -258,4 +260,5 @@ VENDORS = (
     DIANN,
     DIANN_GENES,
     DIANN_BRUKER,
+    DIANN_TRIMMED,
 )
