@@ -1,6 +1,6 @@
 """Does `discover` keep its promises? Bias, coverage, false signals and power, by simulation.
 
-python benchmarks/calibration.py [DRAWS] [JOBS]
+python benchmarks/calibration.py [DRAWS] [JOBS] [FIRST SEED]
 """
 
 import sys
@@ -22,6 +22,18 @@ SETTINGS = {
     "3 samples a patient": World(n=120, effect=0.9, visits=3),
     "3 samples a patient, noise": World(n=120, effect=0, visits=3),
     "a covariate drives the label": World(effect=0, confounded=True),
+    "undeclared repeats": World(n=120, effect=0.9, visits=3, declared=False),
+    "undeclared repeats, noise": World(n=120, effect=0, visits=3, declared=False),
+    "a confounded batch": World(effect=1.0, plate_tie=0.8),
+    "a confounded batch, noise": World(effect=0, plate_tie=0.8),
+    "unequal depth": World(effect=1.0, measured_as="counts", depth_tie=3),
+    "unequal depth, noise": World(effect=0, measured_as="counts", depth_tie=3),
+    "non-detects": World(effect=1.0, measured_as="intensities"),
+    "non-detects and unequal loading, noise": World(effect=0, measured_as="intensities", depth_tie=2),
+    "1:20 imbalance": World(n=168, effect=1.3, prevalence=1 / 21),
+    "1:20 imbalance, noise": World(n=168, effect=0, prevalence=1 / 21),
+    "three classes": World(n=90, task="multiclass", markers=6, effect=1.3),
+    "three classes, noise": World(n=90, task="multiclass", effect=0),
     "regression": World(task="regression", effect=0.5),
     "survival": World(task="survival", effect=0.7),
 }
@@ -29,8 +41,11 @@ SETTINGS = {
 
 def true_performance(result, world, seed):
     """The shipped panel's metric on 3,000 new samples."""
-    X, samples = world.draw([seed, 1], 3000)
-    predicted = result.predict(X[result.panel], samples=samples[["age"]])
+    X, samples = world.fair.draw([seed, 1], 3000)
+    needed = result.panel + result.summary["references"]
+    predicted = result.predict(X[needed], samples=samples[["age"]], allow_scale_shift=True)
+    is_called = predicted["prediction"].notna().to_numpy()
+    samples, predicted = samples[is_called], predicted[is_called]
     if world.task == "binary":
         return roc_auc_score(samples["y"], predicted["probability"])
     if world.task == "survival":
@@ -43,7 +58,8 @@ def true_performance(result, world, seed):
 def trial(world, seed, **options):
     X, samples = world.draw(seed)
     result = pw.discover(X, samples=samples, seed=seed, jobs=1, quiet=True, **world.question() | options)
-    return {"truth": true_performance(result, world, seed), "signal": result.signal} | result.estimate
+    found = {"signal": result.signal, "above chance": result.estimate.low > result.summary["chance"]}
+    return {"truth": true_performance(result, world, seed)} | found | result.estimate
 
 
 def summarise(trials):
@@ -54,13 +70,15 @@ def summarise(trials):
         "coverage": table["truth"].between(table["low"], table["high"]).mean(),
         "width": (table["high"] - table["low"]).mean(),
         "called signal": table["signal"].mean(),
+        "above chance": table["above chance"].mean(),
     }
 
 
-def main(draws=200, jobs=-1):
+def main(draws=200, jobs=-1, first_seed=50_000):
     for name, world in SETTINGS.items():
-        figures = summarise(Parallel(jobs)(delayed(trial)(world, seed) for seed in range(draws)))
-        print(f"{name:30}", *(f"{key} {value:.3f}" for key, value in figures.items()), sep="  ", flush=True)
+        seeds = range(first_seed, first_seed + draws)
+        figures = summarise(Parallel(jobs)(delayed(trial)(world, seed) for seed in seeds))
+        print(f"{name:40}", *(f"{key} {value:.3f}" for key, value in figures.items()), sep="  ", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Simulated cohorts with known markers. Benchmarks and tests share them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,15 @@ class World:
     correlation: float = 0.0  # within blocks of ten features
     visits: int = 1  # samples a patient, which share half their variance
     confounded: bool = False  # age drives the label and twenty features
+    declared: bool = True  # whether a column names the patients
+    plate_tie: float = 0.0  # if there are two plates, the share of each class that is on its own one
+    measured_as: str = "logs"  # or "counts", or "intensities" of which the faintest are not detected
+    depth_tie: float = 1.0  # how many times as deep, or as heavily loaded, the cases are
+
+    @property
+    def fair(self):
+        """The same population, with every patient sampled once and handled alike."""
+        return replace(self, visits=1, plate_tie=0.0, depth_tie=1.0)
 
     @property
     def true_markers(self):
@@ -47,10 +56,22 @@ class World:
         X[:, self.true_markers] += self.effect * driver.reshape(len(X), -1)
         if self.confounded:
             X[:, -20:] += samples[["age"]].to_numpy()
+        if self.plate_tie:
+            samples["plate"] = 1 + (samples["y"] == (rng.random(len(X)) < self.plate_tie))
+            X += np.outer(samples["plate"] - 1.5, rng.normal(size=self.p))
+        if self.measured_as != "logs":
+            X = self._measured(X, rng.lognormal(0, 0.3, len(X)) * self.depth_tie ** samples["y"].to_numpy(), rng)
         ids = [f"s{row:05}" for row in range(len(X))]
-        if self.visits == 1:
+        if self.visits == 1 or not self.declared:
             samples = samples.drop(columns="patient")
         return pd.DataFrame(X, ids, [f"f{column:06}" for column in range(self.p)]), samples.set_axis(ids)
+
+    def _measured(self, X, depths, rng):
+        abundances = np.random.default_rng(0).normal(0, 2, self.p)  # the population's, so alike in every draw
+        amounts = 2 ** (abundances + X) * depths[:, None]
+        if self.measured_as == "counts":
+            return 1.0 * rng.poisson(10 * amounts)
+        return np.where(amounts > 2 ** rng.normal(-1.5, 0.3, X.shape), 1e6 * amounts, np.nan)
 
     def _noise(self, rng, n):
         X = rng.standard_normal((self.p, n)).T
@@ -62,7 +83,7 @@ class World:
     def question(self):
         """The keywords that ask this world's question of the sample table."""
         asked = {"target": "y"}
-        asked |= {"groups": "patient"} if self.visits > 1 else {}
+        asked |= {"groups": "patient"} if self.visits > 1 and self.declared else {}
         asked |= {"covariates": "age"} if self.confounded else {}
         return asked | ({"event": "status"} if self.task == "survival" else {})
 

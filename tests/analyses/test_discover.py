@@ -109,7 +109,6 @@ def test_constants_copies_sparse_columns_and_a_perfect_marker(table):
     )
     result = quick(X.astype(float), samples, min_features=4)
     assert result.panel[0] == "zperfect"
-    assert "mirrors the target" in result.warnings[0]
     assert not {"twos", "tenths", "sparse"} & set(result.ranking["feature"])
     assert "twin" not in result.panel
     assert result.tables["panel"].set_index("feature").loc["f000000", "stand_ins"] == "twin: r = 1.00"
@@ -164,11 +163,10 @@ def test_before_and_after_within_patients():
 def test_site_level_and_missingness_tied_to_the_label_are_pointed_out(table, result):
     X, samples = table
     rng, y = np.random.default_rng(0), samples[["y"]].to_numpy()
-    samples = samples.assign(Site=np.where(rng.random(60) < 0.1 + 0.8 * y[:, 0], "A", "B"), plate=np.arange(60) % 3)
+    samples = samples.assign(Site=np.where(rng.random(60) < 0.1 + 0.8 * y[:, 0], "A", "B"))
     tied = quick((X + 0.6 * y).mask(rng.random(X.shape) < 0.15 * y), samples).confounders
     assert tied.set_index("factor")["tied"].to_dict() == {
         "Site": True,
-        "plate": False,
         "total signal": True,
         "missing values": True,
     }
@@ -211,7 +209,7 @@ def test_the_demo_finds_the_papers_markers():
 
 def test_site_confounding_in_a_real_cohort(shared):
     result = quick(read_cohort(shared, "alzheimer_csf"), None, target="label")
-    assert "'site' is tied to the target" in result.warnings[0]
+    assert result.batch == ["site"]
     assert result.target.positive == "biochemical AD"
 
 
@@ -240,9 +238,3 @@ def test_easy_classes_do_not_take_the_whole_panel():
     panel = pw.discover(X, y, min_features=5, **QUICK).tables["panel"]
     assert sorted(panel["direction"]) == [f"higher in {code}" for code in range(5)]
     assert (panel["stand_ins"] != "").tolist() == panel["direction"].isin(["higher in 0", "higher in 1"]).tolist()
-
-
-def test_a_numeric_batch_column_is_checked(table):
-    X, samples = table
-    order = samples["y"] * 40 + np.arange(60)
-    assert "'order' is tied" in quick(X, samples.assign(order=order), batch="order").warnings[0]

@@ -50,35 +50,46 @@ def test_validation_scores_the_frozen_panel(result):
     assert validated.warnings == []
 
 
-def test_validating_on_the_training_samples_is_called_out(result):
+def test_training_samples_are_left_out_of_a_validation_whatever_their_ids(result):
     X, samples = raw(0)
-    assert "not an external validation" in result.validate(X, samples["y"]).warnings[0]
+    with pytest.raises(pw.InputError, match="they trained the panel"):
+        result.validate(X, samples["y"])
+    ids = [f"new{number}" for number in range(80)]
+    mixed, y = pd.concat([X[:20], NEW]).set_axis(ids), pd.concat([samples[:20], NEW_SAMPLES])["y"].set_axis(ids)
+    validated = result.validate(mixed, y)
+    assert validated.n_validated == 60
+    assert validated.estimate.value == result.validate(NEW, NEW_SAMPLES["y"]).estimate.value
 
 
-def test_new_visits_of_training_patients_are_called_out(tmp_path, without_report):
+def test_new_visits_of_training_patients_are_left_out(tmp_path, without_report):
     X, samples = World(n=90, p=30, visits=3).draw(0)
     later, is_new = np.arange(90) % 3 == 2, samples["patient"] >= 20
     trained = ~later & ~is_new
     pw.discover(X[trained], samples=samples, target="y", groups="patient", permutations=0, jobs=1).save(tmp_path)
     saved, asked = pw.load(tmp_path), {"samples": samples, "target": "y"}
-    (warning,) = saved.validate(X[later], **asked).warnings
-    assert "not an external validation" in warning and "'0'" in warning and "15 more" in warning
+    assert saved.validate(X[later], **asked).n_validated == 10
     assert saved.validate(X[is_new], **asked).warnings == []
 
 
 def test_a_missing_marker_is_refused_by_name(result):
     lacking = NEW.drop(columns=result.panel[1])
-    with pytest.raises(pw.InputError, match=f"{result.panel[1]}.*--allow-missing-markers"):
+    with pytest.raises(pw.InputError, match=f"--allow-missing-markers.*{result.panel[1]}"):
         result.predict(lacking)
     assert set(result.predict(lacking, allow_missing_markers=True)["missing_markers"]) == {1}
 
 
-@pytest.mark.parametrize("rows", [60, 1])
 @pytest.mark.parametrize("change", [np.log2, lambda X: X * 1000, lambda X: (X - NEW.mean()) / NEW.std()])
-def test_another_scale_is_refused(result, change, rows):
+def test_another_scale_is_refused(result, change):
     with pytest.raises(pw.InputError, match=f"another scale.*{result.panel[0]}.*--allow-scale-shift"):
-        result.predict(change(NEW[:rows]))
-    assert len(result.predict(change(NEW[:rows]), allow_scale_shift=True)) == rows
+        result.predict(change(NEW))
+    assert result.predict(change(NEW), allow_scale_shift=True)["prediction"].notna().all()
+
+
+@pytest.mark.parametrize("change", [np.log2, lambda X: X * 1000])
+def test_one_sample_on_another_scale_gets_no_call(result, change):
+    predicted = result.predict(change(NEW[:1])).iloc[0]
+    assert pd.isna(predicted["prediction"])
+    assert "far outside the training range" in predicted["reason"]
 
 
 def test_unknown_classes_are_refused(result):
@@ -86,14 +97,15 @@ def test_unknown_classes_are_refused(result):
         result.validate(NEW, NEW_SAMPLES["y"].map({0: "no", 1: "yes"}))
 
 
-def test_a_normalised_panel_ignores_depth_and_works_without_its_references():
+def test_a_normalised_panel_ignores_depth_and_needs_only_its_references():
     X, samples = World(n=60, p=150, markers=3, effect=2).draw(0)
     counts = np.rint(2 ** (X + 8 + np.random.default_rng(0).normal(0, 0.5, (60, 1))))
     result = quick(counts, samples, scale="counts", models="LR")
     np.testing.assert_allclose(result.predict(counts * 3)["probability"], result.predict(counts)["probability"])
-    narrow = result.validate(counts[result.panel], samples["y"])
-    assert "unnormalised" in narrow.warnings[0]
-    assert narrow.estimate.value > 0.9
+    assert len(result.references) <= 20
+    pd.testing.assert_frame_equal(result.predict(counts[result.panel + result.references]), result.predict(counts))
+    with pytest.raises(pw.InputError, match=result.references[0]):
+        result.predict(counts[result.panel])
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,10 @@ from sklearn.svm import SVC, SVR
 import panelwise as pw
 from panelwise.analyses import published
 from panelwise.analyses.published import papers_preparation
-from panelwise.analyses.question import pose
 from panelwise.evaluation import protocol
 from panelwise.options.analysis import PublishedOptions, QuestionOptions
 from panelwise.readers import demo_path
+from panelwise.study.question import build_study
 from panelwise.tasks import Multiclass, Regression
 
 QUIET = {"jobs": 1, "quiet": True}
@@ -89,8 +89,8 @@ def test_the_audits_shortcut_finds_the_same_winner(task, effect, few_trees):
     X, samples = World(n=45, p=25, task=task, effect=effect).draw(1)
     full = pw.published(X, samples["y"], alpha=0.1, audit=False, **QUIET).published
     data = pw.read(X, samples=samples)
-    cohort = pose(data, QuestionOptions(target="y"), papers_preparation(data, PublishedOptions()), 0).cohort
-    features, model, value = protocol.best_cell(cohort, protocol.Selectors(0.1, "quotient"))
+    study = build_study(data, QuestionOptions(target="y"), papers_preparation(data, PublishedOptions()), 0).study
+    features, model, value = protocol.best_cell(study, protocol.Selectors(0.1, "quotient"))
     assert (list(X.columns[list(features)]), model, value) == (full.panel, full.model, pytest.approx(full.value))
 
 

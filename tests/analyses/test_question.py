@@ -6,16 +6,16 @@ from cases import quick, read_cohort
 from simulate import World
 
 import panelwise as pw
-from panelwise.analyses.question import pose
 from panelwise.options.analysis import QuestionOptions
 from panelwise.preprocessing import Preparation
+from panelwise.study.question import build_study
 
 X, SAMPLES = World(n=40, p=12).draw(0)
 
 
 def posed(columns, features=X, **asked):
     data = pw.read(features, samples=SAMPLES.assign(**columns))
-    return pose(data, QuestionOptions(**{"target": "y"} | asked), Preparation(), 0)
+    return build_study(data, QuestionOptions(**{"target": "y"} | asked), Preparation(), 0)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def posed(columns, features=X, **asked):
     ],
 )
 def test_the_task_is_inferred(y, asked, task, levels):
-    found = posed({"y": y * (40 // len(y))}, **asked).cohort.task
+    found = posed({"y": y * (40 // len(y))}, **asked).study.task
     assert (found.name, found.levels) == (task, levels)
 
 
@@ -100,15 +100,15 @@ def test_nothing_to_select_from():
 
 
 def test_the_user_can_say_that_samples_are_independent():
-    assert len(set(posed({"patient": np.arange(40) // 2}, groups="none").cohort.groups)) == 40
+    assert len(set(posed({"patient": np.arange(40) // 2}, groups="none").study.patients)) == 40
 
 
 def test_a_feature_as_the_target_takes_its_gene_along():
     data = pw.read(2 ** (X + 5), scale="linear")
     data.features["gene"] = ["MGMT", "MGMT|OTHER", *"ABCDEFGHIJ"]
-    question = pose(data, QuestionOptions(target="mgmt"), Preparation(), 0)
+    question = build_study(data, QuestionOptions(target="mgmt"), Preparation(), 0)
     assert list(question.data.features.index) == list(X.columns[2:])
-    np.testing.assert_allclose(question.cohort.y, X["f000000"] + 5)
+    np.testing.assert_allclose(question.study.y, X["f000000"] + 5)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_a_feature_as_the_target_takes_its_gene_along():
 @pytest.mark.parametrize("target", ["death,contact", "contact,death"])
 def test_survival_as_clinics_record_it(status, target):
     columns = {"status": status * 20, "death": [100, None] * 20, "contact": [90, 300] * 20}
-    assert posed(columns, target=target, event="status").cohort.y.tolist() == [[100, 1], [300, 0]] * 20
+    assert posed(columns, target=target, event="status").study.y.tolist() == [[100, 1], [300, 0]] * 20
 
 
 def test_survival_refuses_to_drop_the_censored():
@@ -136,9 +136,8 @@ def test_survival_in_a_real_cohort(shared):
 def test_control_probes_in_a_plain_table_are_no_predictors():
     features = X.rename(columns={"f000000": "AFFX-BioB-5_at"})
     assert "AFFX-BioB-5_at" not in posed({}, features).data.features.index
-    assert quick(features.assign(**{"AFFX-BioB-5_at": SAMPLES["y"]}), SAMPLES, keep_controls=True).panel == [
-        "AFFX-BioB-5_at"
-    ]
+    features["AFFX-BioB-5_at"] += 20 * SAMPLES["y"]
+    assert quick(features, SAMPLES, keep_controls=True).panel[0] == "AFFX-BioB-5_at"
 
 
 def test_covariates_with_gaps_or_stray_text():
@@ -148,8 +147,9 @@ def test_covariates_with_gaps_or_stray_text():
         quick(X, SAMPLES.assign(age=[">89", *ages[1:]]), covariates="age")
 
 
-def test_one_wild_outcome_is_pointed_out():
-    assert "'s00000' has 9999" in posed({"y": [9999, *np.linspace(0, 5, 39)]}).warnings[0]
+def test_one_wild_outcome_stops_the_run():
+    with pytest.raises(pw.InputError, match="'s00000' has 9999"):
+        posed({"y": [9999, *np.linspace(0, 5, 39)]})
 
 
 def test_survival_without_comparable_patients():

@@ -8,8 +8,7 @@ from strata import UNLIKE, trial, two_sexes
 
 import panelwise as pw
 from panelwise.evaluation import interaction, strata
-from panelwise.evaluation.fold import Cohort
-from panelwise.preprocessing import Preparation
+from panelwise.study.study import Design
 from panelwise.tasks import Binary
 
 PLANTED = {f"f00{number}" for number in range(5)}
@@ -95,8 +94,8 @@ def test_interaction_p_values_are_uniform_under_unlike_sexes():
 
 def test_rebalanced_rounds_all_train_on_the_same_class_counts():
     y, codes = np.arange(30) % 3 // 2, np.arange(30) // 15
-    cohort = Cohort(np.zeros((30, 1)), y, Binary(("a", "b")), np.arange(30), np.zeros((30, 0)), (), Preparation())
-    for each in strata.rounds(cohort, codes, None, rebalance=True):
+    study = Design(y, Binary(("a", "b")), np.arange(30), np.zeros(30, int), 0)
+    for each in strata.rounds(study, codes, None, rebalance=True):
         assert sorted(y[each.withheld]) == [0, 1]
         assert set(codes[each.withheld]) == set(codes[each.test])
 
@@ -155,5 +154,5 @@ def test_the_papers_probes_in_aml(shared):
 
 
 def test_training_samples_are_no_validation_set(table):
-    with pytest.raises(pw.InputError, match="holds training samples"):
+    with pytest.raises(pw.InputError, match="Every sample is a training sample"):
         stratify(*table, validation=table[0][:20])

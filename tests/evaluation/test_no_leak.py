@@ -1,7 +1,7 @@
-"""What happens to held-out samples changes nothing that is fitted."""
+"""What happens to held-out samples changes nothing that is fitted, and a leak planted at any stage is caught."""
 
 from dataclasses import replace
-from functools import partial
+from unittest import mock
 
 import joblib
 import numpy as np
@@ -10,85 +10,170 @@ from simulate import World
 
 import panelwise as pw
 from panelwise.analyses.discover import method_for
-from panelwise.analyses.question import pose
+from panelwise.evaluation import choice, estimate, fold, permutation, protocol, strata
 from panelwise.evaluation import method as methods
-from panelwise.evaluation import protocol, splits, strata
-from panelwise.evaluation.baselines import fit_baselines
-from panelwise.evaluation.fold import Fitted, run_fold
 from panelwise.evaluation.workers import Workers
 from panelwise.options.analysis import DiscoverOptions, QuestionOptions
 from panelwise.preprocessing import Preparation
+from panelwise.study import splits
+from panelwise.study.question import build_study
+
+TRAIN, TEST = np.arange(36), np.arange(36, 48)
 
 
-def raw_cohort(task, **preparation):
-    """Intensities with gaps and uneven loading, and a covariate: every step has something to learn."""
+def raw_cohort(task="binary", **preparation):
+    """Intensities with gaps, uneven loading, plates and a covariate: every step has something to learn."""
     world, rng = World(n=48, p=120, task=task, effect=1.5), np.random.default_rng(0)
     X, samples = world.draw(0)
     X = (2 ** (X + rng.normal(size=(48, 1)))).mask((rng.random(X.shape) < 0.1) & (np.arange(120) > 90))
-    asked = QuestionOptions(**world.question())
-    return pose(pw.read(X, samples=samples), asked, Preparation(**preparation), 0, covariates=["age"]).cohort
+    data = pw.read(X, samples=samples.assign(plate=np.arange(48) % 2))
+    return build_study(
+        data, QuestionOptions(**world.question()), Preparation(**preparation), 0, covariates=["age"]
+    ).study
 
 
-def tampered(cohort, rows):
-    X, y, covariates = cohort.X.copy(order="F"), cohort.y.copy(), cohort.covariates.copy(order="F")
-    X[rows], covariates[rows], y[rows] = X[rows] * 1e3 - 5, 99, y[rows[::-1] - len(rows)]
-    X[rows, ::3] = np.nan
-    assert (y != cohort.y).any()
-    return replace(cohort, X=X, y=y, covariates=covariates)
+def with_other_values(study, rows):
+    X, covariates = study.X.copy(order="F"), study.covariates.copy(order="F")
+    X[rows], covariates[rows] = X[rows, ::-1] * 1e3, 99
+    X[rows, 5::3] = np.nan
+    return replace(study, X=X, covariates=covariates)
 
 
-def assert_untouched(cohort, procedure):
-    train, test = np.arange(36), np.arange(36, 48)
-    before, after = (run_fold(each, train, test, procedure) for each in (cohort, tampered(cohort, test)))
-    assert joblib.hash(replace(before, scores=None)) == joblib.hash(replace(after, scores=None))
-    assert not np.allclose(before.scores, after.scores)
-    # The comparison can fail: a changed training sample does reach the fit.
-    assert joblib.hash(run_fold(tampered(cohort, train[-12:]), train, test, procedure).fitted) != joblib.hash(
-        before.fitted
-    )
+def with_other_outcomes(study, rows):
+    y = study.y.copy()
+    y[rows] = y[rows[::-1] - len(rows)]
+    assert (y != study.y).any()
+    return replace(study, y=y)
+
+
+def small_method(study, vote="smooth"):
+    return method_for(study, DiscoverOptions(max_features=3, vote=vote, models=study.task.default_models))
+
+
+def candidates(study, vote="smooth"):
+    estimate._score_candidates(study, (TRAIN, TEST, small_method(study, vote), True))
+
+
+def calibrated(study):
+    method, votes = small_method(study), methods.sparse_votes(np.eye(2, study.X.shape[1]))
+    estimate._predict(study, (TRAIN, TEST, method, method.candidates[-1], votes))
+
+
+def signal_test(study):
+    permutation._fold_scores(study, (TRAIN, TEST, study.y[None]))
+
+
+def audit(study):
+    study = replace(study, X=study.X[:, :4], covariates=study.covariates[:, :0], layers=())
+    protocol._unseen_score(study, (TRAIN, TEST, protocol.Selectors(0.05, "quotient")))
+
+
+def stratified(study):
+    """Each patient has a sample in both strata."""
+    study = replace(study, patients=np.arange(48) // 2, covariates=np.zeros((48, 0)))
+    codes, procedure = np.arange(48) % 2, strata.Procedure("bw", 10, 10, 5, 4, keep_shared=False)
+    with mock.patch.object(strata, "run_fold", fold.run_fold):
+        whole = [each["kept"] for each in strata.rank_strata(study, codes, procedure, Workers())]
+    strata._play(study, (strata.Round(1, TEST, TEST), codes, whole, procedure))
+
+
+def all_that_is_fitted(stage, study):
+    fits = []
+
+    def recorded(*arguments):
+        fits.append(fold.run_fold(*arguments))
+        return fits[-1]
+
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (estimate, permutation, protocol, strata):
+            patch.setattr(module, "run_fold", recorded)
+        stage(study)
+    assert fits
+    return joblib.hash([replace(each, scores=None) for each in fits])
+
+
+def leaks(stage, study, before_each=lambda study: None):
+    """Whether the values or the outcomes of the held-out samples reach a fit."""
+    fits = set()
+    for each in (study, with_other_values(study, TEST), with_other_outcomes(study, TEST)):
+        before_each(each)
+        fits.add(all_that_is_fitted(stage, each))
+    return len(fits) > 1
+
+
+@pytest.mark.parametrize("stage", [candidates, calibrated, signal_test])
+@pytest.mark.parametrize("task", ["binary", "multiclass", "regression", "survival"])
+def test_discover_fits_nothing_to_held_out_samples(task, stage):
+    assert not leaks(stage, raw_cohort(task))
 
 
 @pytest.mark.parametrize(
-    ("task", "vote"),
-    [
-        ("binary", "smooth"),
-        ("binary", "papers"),
-        ("multiclass", "smooth"),
-        ("regression", "smooth"),
-        ("survival", "smooth"),
-    ],
+    "stage", [lambda study: candidates(study, "papers"), audit, stratified], ids=["vote", "audit", "strata"]
 )
-def test_discover_fits_nothing_to_held_out_samples(task, vote):
-    cohort = raw_cohort(task)
-    method = method_for(cohort, DiscoverOptions(max_features=3, vote=vote, models=cohort.task.default_models))
-
-    def everything(training):
-        candidates = methods.fit_candidates(training, method)
-        calibrated = methods.fit_calibrated(training, method, method.candidates[-1])
-        return Fitted([*candidates.predictors, *calibrated.predictors, *fit_baselines(training)], candidates.details)
-
-    assert_untouched(cohort, everything)
+def test_the_papers_procedures_fit_nothing_to_held_out_samples(stage):
+    assert not leaks(stage, raw_cohort())
 
 
-def test_the_audit_fits_nothing_to_held_out_samples():
-    cohort = raw_cohort("binary", max_missing=0, normalize="none", precision="float64")
-    cohort = replace(cohort, X=cohort.X[:, :4], covariates=cohort.covariates[:, :0], layers=())
-    assert_untouched(
-        cohort, partial(protocol._fit_winner, cohort=cohort, selectors=protocol.Selectors(0.05, "quotient"))
-    )
+@pytest.mark.parametrize(
+    ("stage", "module", "name"),
+    [
+        (candidates, methods, "count_votes"),
+        (candidates, methods, "fit_model"),
+        (candidates, estimate, "fit_baselines"),
+        (calibrated, methods, "_unseen_scores"),
+        (audit, protocol, "best_cell"),
+        (stratified, strata, "_ranking"),
+        (stratified, strata, "fit_lists"),
+    ],
+    ids=["selection", "model", "baselines", "calibration", "the audit's winner", "a stratum's list", "its model"],
+)
+def test_a_step_that_is_given_all_samples_is_caught(monkeypatch, stage, module, name):
+    honest, everyone = getattr(module, name), []
+
+    def prepare(study):
+        fold.fit_everyone(study, lambda training: everyone.append(training) or fold.Fitted([]))
+
+    def leaky(training, *others, **named):
+        width, covariates = training.X.shape[1], training.covariates.shape[1]
+        whole = replace(everyone[-1], X=everyone[-1].X[:, :width], covariates=everyone[-1].covariates[:, :covariates])
+        return honest(whole, *others, **named)
+
+    monkeypatch.setattr(module, name, leaky)
+    assert leaks(stage, raw_cohort(), prepare)
 
 
-def test_a_patient_with_samples_in_two_strata_leaves_both():
-    cohort = replace(raw_cohort("binary"), groups=np.arange(48) // 2, covariates=np.zeros((48, 0)))
-    codes, procedure = np.arange(48) % 2, strata.Procedure("bw", 10, 10, 5, 4, keep_shared=False)
-    left_out = np.arange(40, 48)
+def test_preprocessing_that_is_learned_from_all_samples_is_caught(monkeypatch):
+    honest = fold.learn
 
-    def kept(each):
-        whole = strata.rank_strata(each, codes, procedure, Workers())
-        unit = strata.Round(1, left_out, left_out), codes, [one["kept"] for one in whole], procedure
-        return [value.tolist() for key, value in strata._play(each, unit).items() if key.startswith("kept")]
+    def leaky(X, rows, asked, layers=None, outcomes=None):
+        fitted, prepared = honest(X, np.arange(len(X)), asked, layers)
+        return fitted, np.asfortranarray(prepared[rows])
 
-    assert kept(cohort) == kept(tampered(cohort, left_out))
+    monkeypatch.setattr(fold, "learn", leaky)
+    assert leaks(candidates, raw_cohort())
+
+
+def choice_leaks():
+    """Whether a fold's own held-out scores change the candidate that gives its predictions."""
+    study = raw_cohort()
+    method, folds, chosen = small_method(study), estimate.outer_folds(study, 1), set()
+    validation = estimate.cross_validate(study, method, folds, Workers(), "")
+    own = folds[0] == 0
+    for favoured in (0, -1):
+        scores = np.zeros_like(validation.choice.held.scores)
+        scores[0, own, favoured, 0] = study.y[own]
+        tilted = replace(validation, choice=choice.Choice(choice.HeldOut(study, folds, scores), study.bootstraps()))
+        chosen.add(estimate.held_out_predictions(study, method, tilted, Workers()).outputs[own].tobytes())
+    return len(chosen) > 1
+
+
+def test_a_fold_has_no_say_in_the_choice_of_its_candidate():
+    assert not choice_leaks()
+
+
+def test_a_choice_that_is_made_with_all_samples_is_caught(monkeypatch):
+    monkeypatch.setattr(choice.Choice, "without", lambda self, masks: np.full(len(masks), self.best))
+    assert choice_leaks()
 
 
 @pytest.mark.parametrize("vote", ["smooth", "papers"])

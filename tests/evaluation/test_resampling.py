@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from panelwise.evaluation.choice import Choice, HeldOut
 from panelwise.evaluation.permutation import sequential_test
-from panelwise.evaluation.splits import as_splits, bootstrap_weights, deal, gather, permuted
+from panelwise.study.splits import as_splits, assign_folds, bootstrap_weights, gather, permuted
+from panelwise.study.study import Design
 from panelwise.tasks import Binary
 
 seeds = st.integers(0, 10_000)
@@ -14,7 +15,7 @@ seeds = st.integers(0, 10_000)
 def test_folds_are_even_in_every_class_and_gather_undoes_them(seed, count):
     rng = np.random.default_rng(seed)
     y = rng.integers(0, 3, 47)
-    folds = deal(y, np.arange(47), count, 2, rng)
+    folds = assign_folds(y, np.arange(47), count, 2, rng)
     assert all(np.ptp(np.bincount(repeat[y == code], minlength=count)) <= 1 for repeat in folds for code in range(3))
     assert gather(folds, [test for _, test in as_splits(folds)]).tolist() == [list(range(47))] * 2
 
@@ -25,7 +26,7 @@ def test_folds_bootstraps_and_permutations_keep_patients_whole(seed):
     groups = rng.integers(0, 25, 60)
     y = rng.integers(0, 2, 25)[groups]
     shuffled = permuted(y, groups, rng)
-    for row in (*deal(y, groups, 5, 2, rng), *bootstrap_weights(groups, 3, rng), shuffled):
+    for row in (*assign_folds(y, groups, 5, 2, rng), *bootstrap_weights(groups, 3, rng), shuffled):
         assert all(np.ptp(row[groups == patient]) == 0 for patient in groups)
     first = np.unique(groups, return_index=True)[1]
     assert shuffled[first].sum() == y[first].sum()
@@ -48,8 +49,12 @@ def test_the_sequential_p_value_is_valid_and_stops_early():
     assert sequential_test(1.0, draws[0, :5], 5).signal is None
 
 
+def plain_design(y):
+    return Design(y, Binary(("a", "b")), np.arange(len(y)), np.zeros(len(y), int), 0)
+
+
 def choice_among(scores, y):
-    held = HeldOut(Binary(("a", "b")), y, np.zeros((len(scores), len(y)), int), scores[..., None])
+    held = HeldOut(plain_design(y), np.zeros((len(scores), len(y)), int), scores[..., None])
     return Choice(held, bootstrap_weights(np.arange(len(y)), 300, np.random.default_rng(0)))
 
 
@@ -57,10 +62,10 @@ def test_the_correction_allows_for_luck_that_cross_validation_shares_among_sampl
     """Each candidate is one noise feature, whose sign is learned from the other samples."""
     rng, y, biases = np.random.default_rng(0), np.arange(60) % 2, []
     for X in rng.normal(size=(150, 60, 6)):
-        folds, scores = deal(y, np.arange(60), 10, 1, rng), np.zeros((1, 60, 6, 1))
+        folds, scores = assign_folds(y, np.arange(60), 10, 1, rng), np.zeros((1, 60, 6, 1))
         for train, test in as_splits(folds):
             scores[0, test, :, 0] = X[test] * ((y[train] - 0.5) @ X[train])
-        choice = Choice(HeldOut(Binary(("a", "b")), y, folds, scores), bootstrap_weights(np.arange(60), 100, rng))
+        choice = Choice(HeldOut(plain_design(y), folds, scores), bootstrap_weights(np.arange(60), 100, rng))
         biases.append((choice.values.max() - 0.5, choice.value - 0.5))
     best, corrected = np.mean(biases, axis=0)
     assert best > 0.09

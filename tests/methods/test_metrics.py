@@ -9,13 +9,15 @@ from sklearn import metrics as reference
 from panelwise.analyses.performance import main_metric
 from panelwise.evaluation.intervals import interval
 from panelwise.evaluation.stability import nogueira_stability
+from panelwise.study.study import Design
 from panelwise.tasks import Binary, Held, Multiclass, Regression
 
 
 def measured(task, y, outputs, weights):
     held = Held(outputs, np.full(len(y), 0.4))
-    every = main_metric(task, y, held, weights[None]) | task.metrics(y, held, weights[None])
-    return {name: metric.values[0] for name, metric in every.items()}
+    main = main_metric(Design(y, task, np.arange(len(y)), np.zeros(len(y), int), 0), held, weights[None])
+    others = task.metrics(y, held, weights[None])
+    return {task.metric: main[0]} | {name: metric.values[0] for name, metric in others.items()}
 
 
 @given(st.integers(0, 10_000))

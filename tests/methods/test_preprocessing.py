@@ -35,7 +35,7 @@ def test_zeros_and_negatives_under_a_log_stay_finite_and_in_order():
     X[:3, 0], X[45, 1] = [-5, 0, 1], 0
     fitted, prepared = learn(X, TRAIN, Preparation(transform="log2"))
     assert prepared[0, 0] < prepared[1, 0] < prepared[2, 0]
-    assert fitted.apply(X, np.arange(2), TEST)[5, 1] == pytest.approx(-3)
+    assert prepared[:, 1].min() - 1 < fitted.apply(X, np.arange(2), TEST)[5, 1] < prepared[:, 1].min()
 
 
 @pytest.mark.parametrize("counts", [True, False])

@@ -15,7 +15,9 @@ SAVED = Path(__file__).parent / "format_1"
 def test_saved_panels_predict_as_they_did(path):
     expected = pd.read_csv(path.with_name("expected.csv"), dtype={"stratum": str})
     predicted = pw.load(path.parent).predict(SAVED / "new.csv")
-    pd.testing.assert_frame_equal(predicted, expected, check_dtype=False, rtol=1e-9)
+    is_called = predicted.pop("reason") == ""
+    assert is_called[expected["missing_markers"] == 0].all()
+    pd.testing.assert_frame_equal(predicted[is_called], expected[is_called], check_dtype=False, rtol=1e-9)
 
 
 @pytest.mark.parametrize("name", ["discover", "stratify", "published"])

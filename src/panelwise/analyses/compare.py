@@ -15,9 +15,9 @@ from panelwise.analyses.enrichment import marker_lists
 from panelwise.analyses.identities import common_names, identities, key
 from panelwise.analyses.record import Record
 from panelwise.analyses.shared_patients import Samples, what_is_shared
-from panelwise.analyses.wording import counted
 from panelwise.errors import InputError, listing
 from panelwise.evaluation.permutation import LEVEL
+from panelwise.wording import counted
 
 _MOST_LISTS = 12
 

@@ -6,15 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from panelwise.analyses.question import Question
 from panelwise.evaluation.baselines import BASELINES
 from panelwise.evaluation.choice import Choice
 from panelwise.evaluation.estimate import CrossValidation, cross_validate
-from panelwise.evaluation.fold import Cohort
-from panelwise.evaluation.intervals import TRAINING_VARIANCE, Interval, interval, spread
+from panelwise.evaluation.intervals import TRAINING_VARIANCE, Interval, main_interval, spread
 from panelwise.evaluation.method import Method
 from panelwise.evaluation.workers import Workers
-from panelwise.preprocessing import Layer
+from panelwise.study.question import Question
+from panelwise.study.study import Study
 from panelwise.tasks.base import divide
 
 
@@ -27,21 +26,27 @@ def sweep_table(method: Method, choice: Choice) -> pd.DataFrame:
     return pd.DataFrame([dict(zip(keys, key, strict=True)) | rows[key] for key in sorted(rows)])
 
 
+def _over_chance(choice: Choice) -> Interval:
+    return Interval(*np.subtract(choice.estimate(), choice.held.design.task.chance))
+
+
 def _beside(choice: Choice, other: Interval, resampled: np.ndarray) -> dict[str, float]:
     """An alternative's metric, and the panel's gain over it, from the same resamples of patients."""
-    gain = choice.gain_over(other.value, resampled)
+    chance = choice.held.design.task.chance
+    # An alternative below chance was only unlucky: guessing would have done better.
+    gain = choice.gain_over(other.value, resampled) if other.value >= chance else _over_chance(choice)
     return other._asdict() | {"difference": gain.value, "difference_low": gain.low, "difference_high": gain.high}
 
 
 def baselines_table(validation: CrossValidation) -> pd.DataFrame:
     choice, held = validation.choice, validation.baselines
     assert held is not None
-    task, estimate = held.task, choice.estimate()
-    gains = zip(("difference", "difference_low", "difference_high"), np.subtract(estimate, task.chance), strict=True)
+    task = held.design.task
+    gains = zip(("difference", "difference_low", "difference_high"), _over_chance(choice), strict=True)
     rows = [{"baseline": "no information"} | dict.fromkeys(Interval._fields, task.chance) | dict(gains)]
     resampled = np.moveaxis(divide(*held.ratios(choice.weights)), 2, 0)
     for name, value, each in zip(BASELINES, held.values()[0], resampled, strict=False):
-        own = interval(value, np.sqrt(TRAINING_VARIANCE) * spread(each), task.metric_kind, task.effective_size(held.y))
+        own = main_interval(held.design, value, np.sqrt(TRAINING_VARIANCE) * spread(each), TRAINING_VARIANCE)
         rows.append({"baseline": name} | _beside(choice, own, each))
     return pd.DataFrame(rows)
 
@@ -50,14 +55,14 @@ def layers_table(
     question: Question,
     joint: CrossValidation,
     panel: np.ndarray,
-    method_for: Callable[[Cohort], Method],
+    method_for: Callable[[Study], Method],
     workers: Workers,
 ) -> pd.DataFrame:
     """The whole method on each layer alone."""
-    cohort, rows = question.cohort, []
-    for layer in cohort.layers:
+    study, rows = question.study, []
+    for layer in study.layers:
         name, size = question.data.features["layer"].iloc[layer.start], layer.stop - layer.start
-        alone = replace(cohort, X=cohort.X[:, layer.start : layer.stop], layers=(Layer(0, size, layer.scale),))
+        alone = replace(study, X=study.X[:, layer.start : layer.stop], layers=(replace(layer, start=0, stop=size),))
         choice = cross_validate(alone, method_for(alone), joint.folds, workers, f"{name} alone").choice
         counts = {"layer": name, "n_features": size, "in_panel": ((panel >= layer.start) & (panel < layer.stop)).sum()}
         rows.append(counts | _beside(joint.choice, choice.estimate(), choice.resampled))

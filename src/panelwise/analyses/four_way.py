@@ -2,21 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
-from panelwise.analyses.columns import level_codes, patients
-from panelwise.analyses.compatibility import fit_for
-from panelwise.analyses.outcomes import known_outcome
-from panelwise.analyses.panel import Panel
+from panelwise.analyses.markers import sample_tables
 from panelwise.analyses.performance import resampling
-from panelwise.analyses.question import Question
+from panelwise.analyses.record import Record
+from panelwise.analyses.seen_before import seen_in_training
 from panelwise.dataset import Dataset
-from panelwise.errors import InputError, listing
+from panelwise.errors import InputError
 from panelwise.evaluation.intervals import summarise
-from panelwise.options.analysis import PredictOptions
-from panelwise.tasks import Multiclass, Task
+from panelwise.options.analysis import GroupingOptions, GuardOptions
+from panelwise.panel.guards import score
+from panelwise.panel.matching import named_as_in_training
+from panelwise.panel.panel import Panel, PanelSet
+from panelwise.study.columns import level_codes
+from panelwise.study.outcomes import known_outcome
+from panelwise.study.question import Question
+from panelwise.study.roles import guess_roles
+from panelwise.study.study import Design
+from panelwise.tasks import Multiclass
+from panelwise.wording import counted
 
 METRICS = {"ACC": "accuracy", "SEN": "sensitivity", "SPC": "specificity", "PPV": "PPV", "NPV": "NPV"}
 
@@ -24,60 +32,81 @@ METRICS = {"ACC": "accuracy", "SEN": "sensitivity", "SPC": "specificity", "PPV":
 @dataclass(frozen=True)
 class Calls:
     ids: np.ndarray
-    y: np.ndarray
-    groups: np.ndarray
+    design: Design
     strata: np.ndarray
     positive: np.ndarray  # (samples, marker lists)
-
-
-def refuse_overlap(training: Dataset, validation: Dataset) -> None:
-    """Cohorts may number their samples alike, so a sample is the same only if its values are too."""
-    ids = training.samples.index.intersection(validation.samples.index)
-    features = training.features.index.intersection(validation.features.index)[:500]
-    first, second = (each.to_frame().loc[ids, features].to_numpy() for each in (training, validation))
-    if len(features) and len(same := ids[np.isclose(first, second, 1e-3, 0, equal_nan=True).all(axis=1)]):
-        raise InputError(f"The validation set holds training samples: {listing(same)}. Remove them from one file.")
+    warnings: tuple[str, ...] = ()
 
 
 def validation_calls(
-    question: Question, data: Dataset, by: str, levels: tuple[str, ...], panels: Sequence[Sequence[Panel]]
+    question: Question,
+    data: Dataset,
+    by: str,
+    levels: tuple[str, ...],
+    panels: Sequence[Sequence[Panel]],
+    asked: GuardOptions,
 ) -> Calls:
     """Score a separate cohort. `panels` holds, for each stratum's patients, a panel for each list of markers."""
     try:
-        outcome = known_outcome(data, question.target, question.target.name, None)
-        strata = level_codes(data.column(by), levels)
-        usable = outcome.known & (strata >= 0)
-        if not usable.any():
-            raise InputError(f"No sample has both {question.target.name!r} and {by!r}.")
-        data, strata, positive = (
-            data.take_samples(usable),
-            strata[usable],
-            np.zeros((usable.sum(), len(panels[0])), bool),
-        )
-        for stratum in np.unique(strata):
-            own = data.take_samples(strata == stratum)
-            for place, panel in enumerate(panels[stratum]):
-                held = fit_for(panel, own, PredictOptions())[0].predict(own)
-                positive[strata == stratum, place] = held.outputs[:, 0] > held.thresholds
-        groups = patients(data, question.groups if question.groups in data.samples else "none")[1]
+        return _validation_calls(question, data, by, levels, panels, asked)
     except InputError as error:
-        raise InputError(
-            f"In the validation set: {str(error).partition(', or pass --allow')[0].rstrip('.')}."
-        ) from None
-    return Calls(data.samples.index.to_numpy(), outcome.y[usable], groups, strata, positive)
+        raise InputError(f"In the validation set: {error}") from None
+
+
+def _validation_calls(
+    question: Question,
+    data: Dataset,
+    by: str,
+    levels: tuple[str, ...],
+    panels: Sequence[Sequence[Panel]],
+    asked: GuardOptions,
+) -> Calls:
+    every = PanelSet({str(place): panel for place, panel in enumerate(chain(*panels))})
+    data = named_as_in_training(every, data)
+    outcome = known_outcome(data, question.target, question.target.name, None, None)
+    strata = level_codes(data.column(by), levels)
+    if not (usable := outcome.known & (strata >= 0)).any():
+        raise InputError(f"No sample has both {question.target.name!r} and {by!r}.")
+    groups = question.roles.patient_column if question.roles.patient_column in data.samples else None
+    markers = [marker for panel in every.panels.values() for marker in panel.markers]
+    is_new, warnings = seen_in_training(Record({}, sample_tables(question, markers), every), data, groups)
+    if not (usable := usable & is_new).any():
+        raise InputError("Every sample is a training sample. Validate on other patients.")
+
+    positive, reasons = np.zeros((data.n_samples, len(panels[0])), bool), np.full(data.n_samples, "", object)
+    for stratum in np.unique(strata[usable]):
+        rows = usable & (strata == stratum)
+        for place, panel in enumerate(panels[stratum]):
+            scored = score(panel, data.take_samples(rows), asked)
+            positive[rows, place] = scored.held.outputs[:, 0] > scored.held.thresholds
+            reasons[rows] = np.where(reasons[rows] == "", scored.reasons, reasons[rows])
+            warnings += scored.warnings
+    if (lost := reasons != "").any():
+        example = f"For {data.samples.index[lost][0]!r}: {reasons[lost][0]}."
+        warnings.append(f"Left out of the validation, as they get no call: {counted(lost.sum(), 'sample')}. {example}")
+        if not (usable := usable & ~lost).any():
+            raise InputError(f"No sample gets a call. {example}")
+    data, taken = data.take_samples(usable), [*outcome.columns, by]
+    roles = guess_roles(
+        data, question.target, outcome.y[usable], GroupingOptions(groups=groups), question.study.seed, taken
+    )
+    ids = data.samples.index.to_numpy()
+    return Calls(ids, roles.design, strata[usable], positive[usable], tuple(dict.fromkeys(warnings)))
 
 
 def four_way_tables(
-    task: Task, calls: Calls, levels: tuple[str, ...], lists: Sequence[str], seed: int, inflation: float
+    calls: Calls, levels: tuple[str, ...], lists: Sequence[str], inflation: float
 ) -> dict[str, pd.DataFrame]:
     """Performance with intervals and confusion counts, and each sample's predictions."""
+    task = calls.design.task
     assert isinstance(task, Multiclass)
     rows = []
     for stratum in np.unique(calls.strata):
         own = calls.strata == stratum
-        weights = resampling(calls.groups[own], seed)
+        design = calls.design.of(own)
+        weights = resampling(design) * design.balancing_weights()
         for name, called in zip(lists, calls.positive[own].T.astype(int), strict=True):
-            metrics = summarise(task.call_metrics(calls.y[own], called, weights), inflation)
+            metrics = summarise(task.call_metrics(design.y, called, weights), inflation)
             row = {"patients": levels[stratum], "markers": name, "n": own.sum()}
             row |= {short: metrics[long].value for short, long in METRICS.items()}
             row |= {
@@ -85,13 +114,13 @@ def four_way_tables(
                 for short, long in METRICS.items()
                 for end in ("low", "high")
             }
-            counts = task.confusions(calls.y[own], called, weights[:1]).astype(int).ravel()
+            counts = task.confusions(design.y, called, np.ones((1, len(called)))).astype(int).ravel()
             rows.append(row | dict(zip(("TN", "FP", "FN", "TP"), counts, strict=True)))
     classes = np.array(task.levels)[calls.positive.astype(int)]
     predictions = {
         "sample_id": calls.ids,
         "prediction": classes[np.arange(len(classes)), calls.strata],
         "stratum": np.array(levels)[calls.strata],
-    } | task.observed_columns(calls.y)
+    } | task.observed_columns(calls.design.y)
     predictions |= {f"with {name} markers": column for name, column in zip(lists, classes.T, strict=True)}
     return {"performance": pd.DataFrame(rows), "predictions": pd.DataFrame(predictions)}

@@ -3,13 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from panelwise.analyses.columns import patient_ids
-from panelwise.analyses.question import Question
+from panelwise.analyses.cohort_checks import cohort_table
 from panelwise.dataset import Dataset
 from panelwise.evaluation.association import expected_false, q_values
 from panelwise.kernels.blocks import in_blocks
 from panelwise.kernels.relevance import top
 from panelwise.preprocessing import Preprocessor
+from panelwise.study.fingerprints import fingerprint_table
+from panelwise.study.patients import patient_ids
+from panelwise.study.question import Question
+from panelwise.study.role import roles_table
 
 _STAND_IN = 0.8  # least absolute correlation
 _MOST_STAND_INS = 5
@@ -40,12 +43,12 @@ def labels(table: pd.DataFrame) -> list[str]:
 def marker_statistics(
     question: Question, preprocessor: Preprocessor, p_values: np.ndarray, features: np.ndarray
 ) -> pd.DataFrame:
-    """Effects, error rates and missingness, on all samples."""
-    cohort = question.cohort
-    columns = preprocessor.on_model_scale(cohort.X, features)
+    """Effects, error rates and missingness, on all samples. Effects are those of amounts, also for Ct values."""
+    study = question.study
+    amounts = preprocessor.on_model_scale(study.X, features) * np.where(question.data.is_ct()[features], -1, 1)[:, None]
     effects = [
-        cohort.task.effects(column[seen], cohort.y[seen])
-        for column, seen in zip(columns, ~np.isnan(columns), strict=True)
+        study.task.effects(study.of(seen).without_batch_effects(column[seen, None])[:, 0], study.y[seen])
+        for column, seen in zip(amounts, ~np.isnan(amounts), strict=True)
     ]
     return pd.DataFrame(
         {
@@ -54,14 +57,14 @@ def marker_statistics(
             "p_value": p_values[features],
             "p_adjusted": q_values(p_values)[features],
             "expected_false": expected_false(p_values)[features],
-            "missing": np.isnan(columns).mean(axis=1),
+            "missing": np.isnan(question.data.values[:, features]).mean(axis=0),
         }
     )
 
 
 def stand_ins(question: Question, preprocessor: Preprocessor, features: np.ndarray) -> list[str]:
     """For each marker, the features outside the panel that correlate most with it."""
-    X, (n, p) = question.cohort.X, question.cohort.X.shape
+    X, (n, p) = question.study.X, question.study.X.shape
 
     def unit(part: np.ndarray) -> np.ndarray:
         values = preprocessor.apply(X, part)
@@ -87,6 +90,20 @@ def by_sample(data: Dataset, values: np.ndarray, markers: tuple[str, ...] | list
 
 
 def outcomes_table(question: Question) -> pd.DataFrame:
-    observed = question.cohort.task.observed_columns(question.cohort.y)
-    patient = {"patient": patient_ids(question.data, question.groups).to_numpy()} if question.groups else {}
-    return pd.DataFrame({"sample_id": question.data.samples.index.to_numpy()} | patient | observed)
+    observed = question.study.task.observed_columns(question.study.y)
+    ids, patients, patient = question.data.samples.index.to_numpy(), question.study.patients, {}
+    if column := question.roles.patient_column:
+        patient = {"patient": patient_ids(question.data, column).to_numpy()}
+    elif question.study.n_patients < len(ids):  # named after their first sample
+        patient = {"patient": pd.Series(ids).groupby(patients).transform("first").to_numpy()}
+    return pd.DataFrame({"sample_id": ids} | patient | observed)
+
+
+def sample_tables(question: Question, markers: list[str]) -> dict[str, pd.DataFrame]:
+    """The tables about the samples that every run keeps."""
+    return {
+        "cohort": cohort_table(question),
+        "outcomes": outcomes_table(question),
+        "roles": roles_table(question.roles.guesses),
+        "fingerprints": fingerprint_table(question.data, markers),
+    }

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from panelwise.analyses.columns import columns_like, named_columns
 from panelwise.dataset import Dataset, as_levels, as_numbers
 from panelwise.errors import InputError
-from panelwise.evaluation.intervals import RESAMPLES, Interval, summarise
-from panelwise.evaluation.splits import Stream, bootstrap_weights, generator
-from panelwise.tasks import Held, Metric, Task
+from panelwise.evaluation.intervals import Interval, main_interval, spread, summarise
+from panelwise.study.columns import columns_like, named_columns
+from panelwise.study.study import Design
+from panelwise.tasks import Held, Task
 from panelwise.tasks.base import divide
 
 _SEX = re.compile(r"(.*[\W_])?(sex|gender)([\W_].*)?", re.IGNORECASE)
@@ -19,21 +19,28 @@ _MOST_SUBGROUPS = 20
 _FEWEST_IN_SUBGROUP = 3
 
 
-def resampling(groups: np.ndarray, seed: int) -> np.ndarray:
+def resampling(design: Design) -> np.ndarray:
     """The samples as they are, then bootstraps of the patients."""
-    return np.vstack([np.ones(len(groups)), bootstrap_weights(groups, RESAMPLES, generator(seed, Stream.BOOTSTRAP))])
+    return np.vstack([np.ones(len(design.y)), design.bootstraps()])
 
 
-def main_metric(task: Task, y: np.ndarray, held: Held, weights: np.ndarray) -> dict[str, Metric]:
-    """Calibrated predictions share a scale, so they are scored as one fold."""
-    values = divide(*task.score(y, held.outputs[:, None], np.zeros(len(y), int), weights))[:, 0]
-    return {task.metric: Metric(values, task.metric_kind, task.effective_size(y))}
+def main_metric(design: Design, held: Held, weights: np.ndarray) -> np.ndarray:
+    """On each resample. Calibrated predictions share a scale, so they are scored as one fold."""
+    one_fold = np.zeros(len(design.y), int)
+    return divide(*design.task.score(design.y, held.outputs[:, None], one_fold, design.batches, weights))[:, 0]
 
 
-def metric_intervals(
-    task: Task, y: np.ndarray, held: Held, weights: np.ndarray, inflation: float
-) -> dict[str, Interval]:
-    return summarise(main_metric(task, y, held, weights) | task.metrics(y, held, weights), inflation)
+def main_metric_interval(design: Design, held: Held, inflation: float) -> Interval:
+    values = main_metric(design, held, resampling(design))
+    return main_interval(design, float(values[0]), np.sqrt(inflation) * spread(values[1:]), inflation)
+
+
+def metric_intervals(design: Design, held: Held, inflation: float) -> dict[str, Interval]:
+    """All metrics, the task's own first. Samples are weighted so that telling the batches apart earns nothing."""
+    weights = resampling(design) * design.balancing_weights()
+    others = summarise(design.task.metrics(design.y, held, weights), inflation)
+    main = {design.task.metric: main_metric_interval(design, held, inflation)}
+    return main | others | main
 
 
 def metrics_table(metrics: dict[str, Interval]) -> pd.DataFrame:
@@ -58,27 +65,25 @@ def subgroup_columns(data: Dataset, asked: Sequence[str], target: str) -> list[p
     return columns
 
 
-def subgroups_table(
-    columns: list[pd.Series], task: Task, y: np.ndarray, held: Held, groups: np.ndarray, seed: int, inflation: float
-) -> pd.DataFrame:
+def subgroups_table(columns: list[pd.Series], design: Design, held: Held, inflation: float) -> pd.DataFrame:
     """The main metric within each level; NaN where a level has too few patients of some class."""
     rows = []
     for column in columns:
         for level in sorted(column.dropna().unique()):
             own = (column == level).to_numpy()
-            interval = Interval(np.nan, np.nan, np.nan)
-            if not task.shortfall(y[own], groups[own], _FEWEST_IN_SUBGROUP):
-                part = Held(held.outputs[own], held.thresholds[own])
-                metric = main_metric(task, y[own], part, resampling(groups[own], seed))
-                interval = summarise(metric, inflation)[task.metric]
-            rows.append(
-                {"column": column.name, "level": level, "n": own.sum(), "metric": task.metric} | interval._asdict()
-            )
+            part, interval = design.of(own), Interval(np.nan, np.nan, np.nan)
+            if not part.shortfall(_FEWEST_IN_SUBGROUP):
+                interval = main_metric_interval(part, held.of(own), inflation)
+            about = {"column": column.name, "level": level, "n": own.sum(), "metric": design.task.metric}
+            rows.append(about | interval._asdict())
     return pd.DataFrame(rows, columns=["column", "level", "n", "metric", "value", "low", "high"])
 
 
-def predictions_table(data: Dataset, task: Task, held: Held, y: np.ndarray | None = None) -> pd.DataFrame:
+def predictions_table(data: Dataset, task: Task, held: Held, design: Design | None = None) -> pd.DataFrame:
+    """With the outcomes of a `design`, and the weights that its curves need if it has batches."""
     columns = {"sample_id": data.samples.index.to_numpy()} | task.prediction_columns(held)
-    if y is not None:
-        columns |= task.observed_columns(y) | {"suspect": task.surprise(y, held)}
+    if design is not None:
+        columns |= task.observed_columns(design.y) | {"suspect": task.surprise(design.y, held)}
+        if design.has_batches and task.levels:
+            columns["weight"] = design.balancing_weights()
     return pd.DataFrame(columns)

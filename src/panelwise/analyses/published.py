@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from panelwise.analyses import cohort_checks, markers
-from panelwise.analyses.question import Question, flow_step
+from panelwise.analyses import confounding, markers
 from panelwise.analyses.record import Record
-from panelwise.analyses.wording import counted
 from panelwise.dataset import Dataset
-from panelwise.errors import InputError
+from panelwise.errors import InputError, listing
 from panelwise.evaluation import protocol
 from panelwise.evaluation.association import feature_p_values
-from panelwise.evaluation.fold import Cohort
 from panelwise.evaluation.workers import Workers
 from panelwise.options.analysis import PublishedOptions
 from panelwise.preprocessing import Preparation
 from panelwise.selection.papers_vote import by_votes
+from panelwise.study.question import Question, flow_step
+from panelwise.study.study import Study
+from panelwise.wording import counted
 
 _FOREST_LIMIT = 2_000_000  # values
 _LONG_PATH = 500  # features that a LASSO can hold, above which reruns of the protocol grow slow
@@ -27,24 +27,32 @@ _LONG_PATH = 500  # features that a LASSO can hold, above which reruns of the pr
 def papers_preparation(data: Dataset, asked: PublishedOptions) -> Preparation:
     """Complete features only, log2 for SomaScan, and nothing else unless asked."""
     logs = asked.transform == "log2" or (asked.transform == "auto" and data.format == "adat" and data.scale == "linear")
-    return Preparation(0.0, "log2" if logs else "none", "none", asked.transform == "z-score", np.inf, "float64")
+    return Preparation(
+        max_missing=0.0,
+        transform="log2" if logs else "none",
+        normalize="none",
+        gaps="average",
+        standardise=asked.transform == "z-score",
+        clip=np.inf,
+        precision="float64",
+    )
 
 
 def published(question: Question, asked: PublishedOptions, workers: Workers) -> Record:
-    data, cohort, task = question.data, question.cohort, question.cohort.task
-    task.papers_folds(cohort.y)
+    data, study, task = question.data, question.study, question.study.task
+    task.papers_folds(study.y)
     notes = []
     if asked.transform == "z-score" and question.target.measured and not task.levels:
-        cohort = replace(cohort, y=(cohort.y - cohort.y.mean()) / cohort.y.std())
+        study = replace(study, y=(study.y - study.y.mean()) / study.y.std())
         notes.append(f"The target {question.target.name!r} was z-scored with the other features.")
-    table, preprocessor = protocol.prepared(cohort)
+    table, preprocessor = protocol.prepared(study)
     kept = np.flatnonzero(preprocessor.kept)
     if not len(kept):
         raise InputError(
             "The papers' protocol uses only complete features, and none is. Use `discover`, which imputes."
         )
-    p_values = workers.meanwhile(feature_p_values, question.cohort, preprocessor)
-    confounders = workers.meanwhile(cohort_checks.confounders, question, ())
+    p_values = workers.meanwhile(feature_p_values, question.study, preprocessor)
+    confounders = workers.meanwhile(confounding.confounders, question)
     selectors = protocol.Selectors(asked.alpha, asked.criterion)
     skipped = task.papers_exhaustive if table.X.size > _FOREST_LIMIT and not asked.unselected_forest else ()
     if skipped:
@@ -74,17 +82,15 @@ def published(question: Question, asked: PublishedOptions, workers: Workers) -> 
         "selectors": pd.DataFrame(
             {"model": list(task.papers_models)} | dict(zip(protocol.SELECTIONS, sweep.alone, strict=True))
         ),
-        "cohort": cohort_checks.cohort_table(question),
         "confounders": confounders(),
         "values": markers.by_sample(data, table.X[:, row.features], panel),
-        "outcomes": markers.outcomes_table(question),
         "features": markers.feature_names(data, kept),
-    }
+    } | markers.sample_tables(question, panel)
     audit = None
     if asked.audit:
         usual = 20 if min(table.X.shape) <= _LONG_PATH else 5
         shuffles = usual if asked.permutations is None else asked.permutations
-        audit, tables["audit"] = _audit(cohort, table, selectors, shuffles, workers)
+        audit, tables["audit"] = _audit(study, table, selectors, shuffles, workers)
     summary: dict[str, Any] = question.summary("published") | {
         "panel": panel,
         "published": {
@@ -106,20 +112,31 @@ def published(question: Question, asked: PublishedOptions, workers: Workers) -> 
         flow_step("With a vote", data.n_samples, len(order)),
         flow_step("In the panel", data.n_samples, len(panel)),
     ]
-    summary["warnings"] += cohort_checks.mirror_warnings(question, preprocessor, kept[order])
-    summary["warnings"] += cohort_checks.confounding_warnings(question, tables["confounders"])
-    return Record({"verdict": _verdict(summary)} | summary, tables)
+    summary["warnings"] += confounding.uncorrected(question, tables["confounders"])
+    return Record({"verdict": _verdict(summary) + _ignored_batches(question, tables["confounders"])} | summary, tables)
+
+
+def _ignored_batches(question: Question, confounders: pd.DataFrame) -> str:
+    """For the verdict, since the protocol is reproduced as it is."""
+    could_be = [*question.roles.batch_columns, *(each.name for each in question.roles.tied if not each.is_clinical)]
+    tied = confounders["factor"][confounders["factor"].isin(could_be) & (confounders["p_value"] < 0.01)]
+    if tied.empty:
+        return ""
+    return (
+        f" The protocol ignores batches, and {listing(tied)} goes with the outcome, so any of these scores may be a "
+        "batch effect. `discover` allows for that."
+    )
 
 
 def _audit(
-    cohort: Cohort, table: Cohort, selectors: protocol.Selectors, shuffles: int, workers: Workers
+    study: Study, table: Study, selectors: protocol.Selectors, shuffles: int, workers: Workers
 ) -> tuple[dict[str, Any], pd.DataFrame]:
-    nested = protocol.nested_scores(cohort, selectors, workers)
+    nested = protocol.nested_scores(study, selectors, workers)
     shuffled = protocol.shuffled_scores(table, selectors, shuffles, workers)
     summary = {
         "nested": nested.mean(),
         "shuffled_median": np.median(shuffled) if shuffles else None,
-        "majority": cohort.task.papers_null(cohort.y),
+        "majority": study.task.papers_null(study.y),
         "shuffles": shuffles,
     }
     checks = ["unseen samples"] * len(nested) + ["shuffled labels"] * shuffles
@@ -127,7 +144,7 @@ def _audit(
 
 
 def _preparation_notes(question: Question, n_complete: int, cofactors: np.ndarray) -> list[str]:
-    preparation, steps = question.cohort.preparation, []
+    preparation, steps = question.study.preparation, []
     if dropped := question.data.n_features - n_complete:
         steps.append(f"{counted(dropped, 'feature')} with missing values dropped")
     if preparation.transform == "log2":

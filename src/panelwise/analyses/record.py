@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from panelwise.analyses.panel import PanelSet
+from panelwise.panel.panel import PanelSet
 
 
 @dataclass(frozen=True)

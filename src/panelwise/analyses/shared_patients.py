@@ -12,7 +12,7 @@ from scipy.stats import poisson
 
 from panelwise.analyses.correlated import residuals
 from panelwise.analyses.record import Record
-from panelwise.analyses.wording import counted
+from panelwise.wording import counted
 
 _SERIAL_NUMBER = re.compile(r"\D*0*\d{1,4}")
 _FEWEST_PAIRS = 10

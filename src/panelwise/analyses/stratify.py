@@ -9,23 +9,26 @@ import pandas as pd
 from scipy.special import expit, stdtrit
 from scipy.stats import fisher_exact
 
-from panelwise.analyses import cohort_checks, markers
-from panelwise.analyses.columns import level_codes, returning_patients
-from panelwise.analyses.four_way import Calls, four_way_tables, refuse_overlap, validation_calls
-from panelwise.analyses.panel import Panel, freeze, panel_set, without_normalisation
-from panelwise.analyses.question import Question, flow_step, usable_features
+from panelwise.analyses import cohort_checks, confounding, markers, performance
+from panelwise.analyses.four_way import Calls, four_way_tables, validation_calls
 from panelwise.analyses.record import Record
-from panelwise.analyses.wording import counted
 from panelwise.dataset import Dataset, as_levels
 from panelwise.errors import InputError, listing
 from panelwise.evaluation import interaction, strata
 from panelwise.evaluation.association import q_values
-from panelwise.evaluation.fold import Cohort, Fitted, Training, run_fold
+from panelwise.evaluation.fold import Fitted, Training, run_fold, usable_features
 from panelwise.evaluation.intervals import TRAINING_VARIANCE
 from panelwise.evaluation.permutation import LEVEL
 from panelwise.evaluation.workers import Workers
 from panelwise.options.strata import StratifyOptions
+from panelwise.panel.freezing import freeze
+from panelwise.panel.panel import Panel, PanelSet
 from panelwise.selection.papers_vote import by_votes
+from panelwise.study.columns import level_codes
+from panelwise.study.question import Question, flow_step
+from panelwise.study.study import Study
+from panelwise.tasks import Held
+from panelwise.wording import counted
 
 POOLED = "pooled"
 _FEWEST_IN_CLASS = 4
@@ -36,9 +39,9 @@ _MOST_INTERACTIONS = 1000
 
 
 def _strata(question: Question, by: str) -> tuple[str, tuple[str, ...], np.ndarray]:
-    cohort, column = question.cohort, question.data.column(by)
+    study, column = question.study, question.data.column(by)
     name, levels = str(column.name), tuple(sorted(as_levels(column)[0].unique()))
-    if len(cohort.task.levels) != 2:
+    if len(study.task.levels) != 2:
         raise InputError(
             f"stratify needs two classes, and {question.target.name!r} is not that. Use --cut, --merge or --where."
         )
@@ -50,10 +53,10 @@ def _strata(question: Question, by: str) -> tuple[str, tuple[str, ...], np.ndarr
         )
     codes = level_codes(column, levels)
     for code, level in enumerate(levels):
-        y, groups = cohort.y[codes == code], cohort.groups[codes == code]
-        if cohort.task.shortfall(y, groups, _FEWEST_IN_CLASS):
+        y, groups = study.y[codes == code], study.patients[codes == code]
+        if study.task.shortfall(y, groups, _FEWEST_IN_CLASS):
             raise InputError(
-                f"The stratum {level!r} is too small: {cohort.task.shortfall(y, groups, len(y) + 1)} patients, and "
+                f"The stratum {level!r} is too small: {study.task.shortfall(y, groups, len(y) + 1)} patients, and "
                 f"each class needs {_FEWEST_IN_CLASS}. Leave it out with --where, or use --merge."
             )
     return name, levels, codes
@@ -67,17 +70,17 @@ def procedure_for(asked: StratifyOptions, n_features: int) -> strata.Procedure:
 
 
 def _analyse(
-    cohort: Cohort, codes: np.ndarray, asked: StratifyOptions, external: bool, workers: Workers
+    study: Study, codes: np.ndarray, asked: StratifyOptions, external: bool, workers: Workers
 ) -> tuple[strata.Played, np.ndarray, list[np.ndarray], int]:
     """The rounds' predictions, how often each stratum kept each feature, its whole ranking, and the rounds' number."""
-    procedure = procedure_for(asked, cohort.X.shape[1])
-    whole = strata.rank_strata(cohort, codes, procedure, workers)
+    procedure = procedure_for(asked, study.X.shape[1])
+    whole = strata.rank_strata(study, codes, procedure, workers)
     # With a validation set, the rounds only calibrate the saved panels.
     n_folds = (
-        5 if external else None if len(np.unique(cohort.groups)) <= _MOST_LEFT_OUT_SINGLY or asked.plain_loo else 20
+        5 if external else None if len(np.unique(study.patients)) <= _MOST_LEFT_OUT_SINGLY or asked.plain_loo else 20
     )
-    planned = strata.rounds(cohort, codes, n_folds, rebalance=not asked.plain_loo)
-    played = strata.play(cohort, codes, whole, planned, procedure, workers)
+    planned = strata.rounds(study, codes, n_folds, rebalance=not asked.plain_loo)
+    played = strata.play(study, codes, whole, planned, procedure, workers)
     lists, frequencies = [each["kept"] for each in whole], played.frequencies
     if external:
         frequencies = np.zeros_like(frequencies)
@@ -92,48 +95,53 @@ def _panel(question: Question, rows: np.ndarray, features: np.ndarray, unseen: n
     def fit(training: Training) -> Fitted:
         (predictor,) = strata.fit_lists(training, [features]).predictors
         fitted = predictor.model.scores(training.inputs(features))
-        calibration = training.task.calibrate(fitted, training.y, lambda: (unseen[rows, None], training.y))
-        return Fitted([replace(predictor, calibration=replace(calibration, threshold=expit(calibration.offset)))])
+        scored = unseen[rows, None], training.y, training.balancing_weights()
+        return Fitted([replace(predictor, calibration=training.task.calibrate(fitted, training.y, lambda: scored))])
 
-    def frozen(asked: Question) -> Panel:
-        return freeze(asked, run_fold(asked.cohort, rows, rows[:0], fit), "DLDA")
-
-    panel = frozen(question)
-    return replace(panel, unnormalised=frozen(without_normalisation(question))) if panel.references else panel
+    panel = freeze(question, run_fold(question.study, rows, rows[:0], fit), rows, "DLDA")
+    return replace(panel, threshold=float(expit(panel.calibration.offset)))
 
 
 def stratify(question: Question, asked: StratifyOptions, validation: Dataset | None, workers: Workers) -> Record:
     assert asked.by is not None
-    data, cohort, (by, levels, codes) = question.data, question.cohort, _strata(question, asked.by)
-    if validation is not None:
-        refuse_overlap(data, validation)
-    preprocessor, external = usable_features(question), validation is not None
-    confounders = workers.meanwhile(cohort_checks.confounders, question, ())
-    by_patient = workers.meanwhile(interaction.patient_table, cohort, codes, preprocessor)
-    played, frequencies, lists, n_rounds = _analyse(cohort, codes, asked, external, workers)
+    data, study, (by, levels, codes) = question.data, question.study, _strata(question, asked.by)
+    preprocessor, external = usable_features(study), validation is not None
+    confounders = workers.meanwhile(confounding.confounders, question)
+    by_patient = workers.meanwhile(interaction.patient_table, study, codes, preprocessor)
+    played, frequencies, lists, n_rounds = _analyse(study, codes, asked, external, workers)
+    held = Held(played.standardised[:, None], np.zeros(len(codes)))
+    has_signal = performance.main_metric_interval(study, held, 1.0).low > study.task.chance
+    doubtful = confounding.doubtful_columns(study, question.roles.tied, held) if has_signal else []
+    if batch := confounding.likely_batch(study, doubtful):
+        return stratify(question.within(batch), asked, validation, workers)
+    procedure = procedure_for(asked, data.n_features)
+    own_lists = strata.exclusive(lists, procedure)
     names, scores, members = list(levels), played.scores, [np.flatnonzero(codes == code) for code in range(len(levels))]
     if asked.pooled:
-        together, shares, ranking, _ = _analyse(cohort, np.zeros_like(codes), asked, external, workers)
+        together, shares, ranking, _ = _analyse(study, np.zeros_like(codes), asked, external, workers)
         names, scores = [*names, POOLED], np.hstack([scores, together.scores])
-        frequencies, lists = np.vstack([frequencies, shares]), lists + ranking
+        frequencies, lists, own_lists = np.vstack([frequencies, shares]), lists + ranking, own_lists + ranking
     steady = [by_votes(row * (row > asked.share)) for row in frequencies]
-    applied = [own if len(own) else whole for own, whole in zip(steady, lists, strict=True)]
+    # What is saved is what was scored: the steady markers in a validation set, and otherwise the whole of a list.
+    applied = [often if external and len(often) else own for often, own in zip(steady, own_lists, strict=True)]
     if not all(map(len, applied)):
+        if all(map(len, lists)):
+            raise InputError(f"One level of {by!r} has no marker of its own. Pass --keep-shared, or a larger --top.")
         raise InputError(f"In one level of {by!r}, no feature varies with the target. Leave it out with --where.")
 
     panel = partial(_panel, question, unseen=played.standardised)
     panels = {level: panel(rows, own) for level, rows, own in zip(levels, members, applied, strict=False)}
     if validation is None:
-        calls = Calls(data.samples.index.to_numpy(), cohort.y, cohort.groups, codes, scores > 0)
+        calls = Calls(data.samples.index.to_numpy(), study, codes, scores > 0)
     else:
         crossed = [[panel(rows, own) for own in applied[: len(levels)]] for rows in members]
-        everyone = [panel(cohort.everyone, applied[-1])] if asked.pooled else []
-        calls = validation_calls(question, validation, by, levels, [[*row, *everyone] for row in crossed])
-    tables = four_way_tables(cohort.task, calls, levels, names, cohort.seed, 1.0 if external else TRAINING_VARIANCE)
+        everyone = [panel(study.everyone, applied[-1])] if asked.pooled else []
+        calls = validation_calls(question, validation, by, levels, [[*row, *everyone] for row in crossed], asked)
+    tables = four_way_tables(calls, levels, names, 1.0 if external else TRAINING_VARIANCE)
 
     for row in tables["performance"].query("patients == markers").to_dict("records"):
         counts = [[row["TP"], row["FN"]], [row["FP"], row["TN"]]]
-        supported = bool(fisher_exact(counts, alternative="greater").pvalue <= LEVEL)
+        supported = bool(fisher_exact(counts, alternative="greater").pvalue <= LEVEL) and not doubtful
         panels[row["patients"]] = replace(panels[row["patients"]], supported=supported)
 
     (table, cells), shares_by_name = by_patient(), dict(zip(names, frequencies, strict=True))
@@ -142,22 +150,25 @@ def stratify(question: Question, asked: StratifyOptions, validation: Dataset | N
     tables |= marker_tables()
     kept = np.array(list(dict.fromkeys(np.concatenate(steady[: len(levels)]).tolist())), dtype=int)
     tables |= {
-        "cohort": cohort_checks.cohort_table(question),
         "confounders": confounders(),
         "values": markers.by_sample(
-            data, preprocessor.on_model_scale(cohort.X, kept).T, list(data.features.index[kept])
+            data, preprocessor.on_model_scale(study.X, kept).T, list(data.features.index[kept])
         ),
-        "outcomes": markers.outcomes_table(question).assign(stratum=np.array(levels)[codes]),
         "features": markers.feature_names(data, np.flatnonzero(preprocessor.spreads)),
     } | ({"permutations": pd.DataFrame({"statistic": test.null})} if test else {})
 
-    procedure, ids = procedure_for(asked, data.n_features), [list(data.features.index[own]) for own in steady]
+    saved = PanelSet(panels, by, question.roles.patient_column)
+    tables |= markers.sample_tables(question, [marker for each in panels.values() for marker in each.markers])
+    tables["outcomes"]["stratum"] = np.array(levels)[codes]
+
+    ids = [list(data.features.index[own]) for own in steady]
     summary: dict[str, Any] = question.summary("stratify") | {
         "by": by,
         "strata": {
-            level: cohort.task.describe(cohort.y[rows])["counts"] for level, rows in zip(levels, members, strict=True)
+            level: study.task.describe(study.y[rows])["counts"] for level, rows in zip(levels, members, strict=True)
         },
         "markers": dict(zip(levels, ids, strict=False)),
+        "saved_markers": {level: list(each.markers) for level, each in panels.items()},
         "pooled_markers": ids[-1] if asked.pooled else None,
         "performance": tables["performance"].to_dict("records"),
         "p_value": test.p_value if test else None,
@@ -165,7 +176,7 @@ def stratify(question: Question, asked: StratifyOptions, validation: Dataset | N
         "n_interactions": int((tables["interactions"]["interaction_q"] <= LEVEL).sum()),
         "preprocessing": cohort_checks.preprocessing_notes(question, preprocessor),
         "design": {
-            "evaluation": "validation set" if external else _evaluation(n_rounds, cohort, asked),
+            "evaluation": "validation set" if external else _evaluation(n_rounds, study, asked),
             "rounds": n_rounds,
             "top": procedure.top,
             "keep": procedure.keep,
@@ -178,32 +189,35 @@ def stratify(question: Question, asked: StratifyOptions, validation: Dataset | N
         flow_step("Varying, and with few enough missing values", data.n_samples, len(tables["features"])),
         flow_step("In a stratum's list", data.n_samples, len(kept)),
     ]
-    summary["warnings"] += cohort_checks.mirror_warnings(question, preprocessor, np.concatenate(lists))
-    summary["warnings"] += cohort_checks.confounding_warnings(question, tables["confounders"])
-    if validation is not None:
-        summary["warnings"] += returning_patients(tables["outcomes"].get("patient", ()), validation, question.groups)
+    summary["warnings"] += confounding.uncorrected(question, tables["confounders"]) + list(calls.warnings)
+    if doubtful:
+        summary["warnings"].append(
+            f"No signal is claimed, since {confounding.unresolved([each.name for each in doubtful])}."
+        )
     if weak := [level for level, each in panels.items() if each.supported is False]:
         summary["warnings"].append(f"The markers of {listing(weak)} do not clearly beat chance in their own stratum.")
     if shared := list(data.features.index[strata.shared(lists[: len(levels)], procedure)]):
         summary["notes"].append(
             f"Left out, as several strata chose them: {listing(shared, 10)}. --keep-shared keeps them."
         )
-    if bare := [level for level, own in summary["markers"].items() if not own]:
+    if summary["saved_markers"] != summary["markers"]:
+        sizes = ", ".join(f"{len(each.markers)} for {level!r}" for level, each in panels.items())
         summary["notes"].append(
-            f"No marker was kept often enough in {listing(bare)}; the saved panel has its best-ranked ones."
+            f"The scores are those of each stratum's whole list ({sizes}), so that is what the saved panel has. "
+            "The markers shown are those that were kept most steadily."
         )
-    return Record({"verdict": _verdict(summary)} | summary, tables, panel_set(question, panels, by))
+    return Record({"verdict": _verdict(summary)} | summary, tables, saved)
 
 
-def _evaluation(n_rounds: int, cohort: Cohort, asked: StratifyOptions) -> str:
-    if n_rounds < len(np.unique(cohort.groups)):
+def _evaluation(n_rounds: int, study: Study, asked: StratifyOptions) -> str:
+    if n_rounds < len(np.unique(study.patients)):
         return f"{n_rounds}-fold cross-validation"
     return "plain leave-one-out" if asked.plain_loo else "rebalanced leave-one-out"
 
 
 def _marker_tables(
     question: Question,
-    table: Cohort,
+    table: Study,
     cells: np.ndarray,
     levels: tuple[str, ...],
     frequencies: dict[str, np.ndarray],

@@ -1,70 +1,79 @@
 """Score new samples with a saved panel and, where their outcome is known, validate it. Nothing is refitted."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from panelwise.analyses import performance
-from panelwise.analyses.columns import level_codes, patients, returning_patients
-from panelwise.analyses.compatibility import fit_for, named_as_in_training
-from panelwise.analyses.outcomes import Outcome, known_outcome
-from panelwise.analyses.panel import Panel, PanelSet
-from panelwise.analyses.question import describe_cohort, flow_step
+from panelwise.analyses import confounding, performance
 from panelwise.analyses.record import Record
-from panelwise.analyses.wording import counted, with_interval
+from panelwise.analyses.seen_before import seen_in_training
 from panelwise.dataset import Dataset
 from panelwise.errors import InputError, listing
 from panelwise.options.analysis import PredictOptions
-from panelwise.tasks import Held
+from panelwise.panel.guards import OTHER_SCALE, Scored, score
+from panelwise.panel.matching import named_as_in_training
+from panelwise.panel.panel import PanelSet
+from panelwise.study.batches import within
+from panelwise.study.columns import level_codes
+from panelwise.study.outcomes import Outcome, known_outcome
+from panelwise.study.question import describe_cohort, flow_step
+from panelwise.study.role import roles_table
+from panelwise.study.roles import guess_roles
+from panelwise.tasks import Held, Task
+from panelwise.wording import counted, with_interval
 
 
 def predict(run: Record, data: Dataset, asked: PredictOptions, seed: int) -> Record:
     if run.panels is None:
         raise InputError(f"A `{run.summary['command']}` run has no panel to apply. Use one from discover or stratify.")
+    if asked.target is None and asked.positive is not None:
+        raise InputError("--positive says how --target is coded. Add --target, or drop it.")
     data = named_as_in_training(run.panels, data)
     panels, strata = list(run.panels.panels.values()), _strata(run.panels, data, asked.stratum)
-    target, task = panels[0].target, panels[0].target.task
-    outputs, thresholds = np.zeros((data.n_samples, len(task.score_names()))), np.zeros(data.n_samples)
-    gaps, warnings, used = np.zeros(data.n_samples, int), [], []
-    for code in np.unique(strata):
-        own = data.take_samples(rows := strata == code)
-        panel, cautions = fit_for(panels[code], own, asked)
-        held = panel.predict(own)
-        outputs[rows], thresholds[rows] = held.outputs, held.thresholds
-        gaps[rows] = np.isnan(panel.on_model_scale(own)).sum(axis=1)
-        if len(blank := own.samples.index[gaps[rows] == len(panel.markers)]):
-            cautions.append(f"No marker was measured in {listing(blank)}, whose predictions are only the average.")
-        warnings += cautions + (_seen_in_training(run, panel, own) if asked.target else [])
-        used.append(panel)
+    used, target = [panels[code] for code in np.unique(strata)], panels[0].target
+    outcome = None if asked.target is None else known_outcome(data, target, asked.target, asked.event, asked.positive)
+    scored = _score_strata(run.panels, strata, data, asked)
+    warnings = list(scored.warnings)
     if any(panel.supported is False for panel in used):
         warnings.insert(0, "This panel is unsupported: in its own run it did not clearly beat chance.")
+    if not scored.is_ranked.all():
+        first = np.argmin(scored.is_ranked)
+        warnings.append(
+            f"No call for {counted((~scored.is_ranked).sum(), 'sample')}, each with its reason in the predictions. "
+            f"For {data.samples.index[first]!r}: {scored.reasons[first]}."
+        )
 
-    held = Held(outputs, thresholds)
-    predictions = performance.predictions_table(data, task, held).assign(missing_markers=gaps)
+    predictions = _predictions(data, target.task, scored)
     if run.panels.by:
         predictions["stratum"] = np.array(list(run.panels.panels))[strata]
-    outcome = None if asked.target is None else known_outcome(data, target, asked.target, asked.event)
-    summary: dict[str, Any] = describe_cohort(
-        "predict", data, target, outcome.y[outcome.known] if outcome else None
-    ) | {
-        "panel": list(dict.fromkeys(marker for panel in used for marker in panel.markers)),
+    markers = list(dict.fromkeys(marker for panel in used for marker in panel.markers))
+    summary: dict[str, Any] = describe_cohort("predict", data, target, outcome.y[outcome.known] if outcome else None)
+    summary |= {
+        "panel": markers,
         "model": panels[0].model_name,
-        "threshold": thresholds[0] if len(task.levels) == 2 else None,
+        "threshold": scored.held.thresholds[0] if len(target.task.levels) == 2 else None,
+        "n_called": int((scored.reasons == "").sum()),
         "training_estimate": run.summary.get("estimate"),
         "estimate": None,
         "flow": [flow_step("Scored", data.n_samples, data.n_features)],
         "warnings": warnings,
     }
-    tables = {"predictions": predictions} | ({"panel": run.tables["panel"]} if "panel" in run.tables else {})
+    tables = {"predictions": predictions}
+    if "ranking" in run.tables and run.panels.by:
+        tables["panel"] = _saved_rows(run.tables["ranking"], run.panels)
+    elif "panel" in run.tables:
+        tables["panel"] = run.tables["panel"]
     if outcome:
-        groups = asked.groups or (run.panels.groups if run.panels.groups in data.samples else None)
-        more, extra = _validation(data, outcome, held, groups, asked, seed)
-        trained = run.tables.get("outcomes", {}).get("patient", ())
-        warnings += returning_patients(trained, data.take_samples(outcome.known), more["groups"])
+        if asked.groups is None and run.panels.groups in data.samples:
+            asked = replace(asked, groups=run.panels.groups)
+        is_new, cautions = seen_in_training(run, data, asked.groups)
+        more, extra = _validation(data, outcome, scored, is_new, asked, seed)
         observed = extra.pop("predictions").drop(columns=predictions.columns[1:], errors="ignore")
         tables |= extra | {"predictions": predictions.merge(observed, how="left", on="sample_id")}
-        summary |= more | {"notes": summary["notes"] + more["notes"], "flow": summary["flow"] + more["flow"]}
+        more["warnings"] += cautions
+        summary |= more | {key: summary[key] + more[key] for key in ("notes", "flow", "warnings")}
     return Record({"verdict": _verdict(summary)} | summary, tables)
 
 
@@ -89,54 +98,110 @@ def _strata(panels: PanelSet, data: Dataset, asked: str | None) -> np.ndarray:
     return codes
 
 
-def _seen_in_training(run: Record, panel: Panel, data: Dataset) -> list[str]:
-    if "values" not in run.tables:
-        return []
-    trained = run.tables["values"].iloc[:, 1:].reindex(columns=panel.markers).to_numpy(float)
-    # Rare flags repeat by chance; measurements do not.
-    known = {row.tobytes() for row in trained.astype(np.float32)}
-    count = sum(row.tobytes() in known for row in panel.on_model_scale(data).astype(np.float32))
-    same_ids = data.samples.index.isin(run.tables["values"].iloc[:, 0]).sum()
-    if len(known) < len(trained) or not (count := min(count, same_ids)):
-        return []
-    return [f"{counted(count, 'sample')} here also trained the panel, so this is not an external validation."]
+def _score_strata(panels: PanelSet, strata: np.ndarray, data: Dataset, asked: PredictOptions) -> Scored:
+    parts = [
+        score(panel, data.take_samples(strata == code), asked, may_rank=asked.target is not None)
+        for code, panel in enumerate(panels.panels.values())
+        if code in strata
+    ]
+    order = np.argsort(np.argsort(strata, kind="stable"))
+
+    def joined(arrays: list[np.ndarray]) -> np.ndarray:
+        return np.concatenate(arrays)[order]
+
+    return Scored(
+        Held(joined([each.held.outputs for each in parts]), joined([each.held.thresholds for each in parts])),
+        joined([each.reasons for each in parts]),
+        joined([each.missing_markers for each in parts]),
+        list(dict.fromkeys(warning for each in parts for warning in each.warnings)),
+    )
+
+
+def _predictions(data: Dataset, task: Task, scored: Scored) -> pd.DataFrame:
+    """A shifted cohort keeps its probabilities, from which its curves are drawn."""
+    table = performance.predictions_table(data, task, scored.held)
+    for name in table.columns[1:]:
+        table[name] = table[name].where(scored.is_ranked if name.startswith("probability") else scored.reasons == "")
+    return table.assign(missing_markers=scored.missing_markers, reason=scored.reasons)
+
+
+def _saved_rows(ranking: pd.DataFrame, panels: PanelSet) -> pd.DataFrame:
+    saved = {(level, marker) for level, panel in panels.panels.items() for marker in panel.markers}
+    is_saved = [pair in saved for pair in zip(ranking["stratum"], ranking["feature"], strict=True)]
+    return ranking.loc[is_saved].drop(columns="in_panel").reset_index(drop=True)
 
 
 def _validation(
-    data: Dataset, outcome: Outcome, held: Held, groups: str | None, asked: PredictOptions, seed: int
+    data: Dataset, outcome: Outcome, scored: Scored, is_new: np.ndarray, asked: PredictOptions, seed: int
 ) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
-    known, task = outcome.known, outcome.target.task
-    if known.sum() < 2:
-        raise InputError(f"{asked.target!r} is known for fewer than two samples. Drop --target to only predict.")
-    data, y, held = data.take_samples(known), outcome.y[known], Held(held.outputs[known], held.thresholds[known])
-    groups, codes = patients(data, groups)
-    metrics = performance.metric_intervals(task, y, held, performance.resampling(codes, seed), 1.0)
+    notes, kept = list(outcome.notes), np.ones(data.n_samples, bool)
+    flow: list[dict[str, Any]] = []
+    for passes, step, cause, remedy in (
+        (outcome.known, "With a known outcome", "they lack an outcome", "Drop --target to only predict."),
+        (is_new, "Not seen in training", "they trained the panel", "Validate on other patients, or drop --target."),
+        (scored.is_ranked, "With a score", "they get no call", "Drop --target to see each one's reason."),
+    ):
+        if lost := list(data.samples.index[kept & ~passes]):
+            notes.append(
+                f"Left out of the validation, since {cause}: {counted(len(lost), 'sample')} ({listing(lost, 3)})."
+            )
+        if (kept := kept & passes).sum() < 2:
+            raise InputError(f"Fewer than two samples are left to validate on, since {cause}. {remedy}")
+        if lost or not flow:
+            flow.append(flow_step(step, kept.sum(), data.n_features))
+
+    task, has_calls = outcome.target.task, not (scored.reasons == OTHER_SCALE).any()
+    data, held = data.take_samples(kept), scored.held.of(kept)
+    roles = guess_roles(data, outcome.target, outcome.y[kept], asked, seed, outcome.columns)
+    design, warnings = roles.design, []
+    metrics = performance.metric_intervals(design, held, 1.0)
+    if metrics[task.metric].low > task.chance and (doubtful := confounding.doubtful_columns(design, roles.tied, held)):
+        warnings.append(f"The panel's success is in doubt: {confounding.unresolved([each.name for each in doubtful])}.")
+        if batch := confounding.likely_batch(design, doubtful):
+            design = within(design, batch.codes)
+            metrics = performance.metric_intervals(design, held, 1.0)
+            notes.append(f"Samples are compared only within {batch.name!r}.")
+    metrics = metrics if has_calls else {task.metric: metrics[task.metric]}
     subgroups = performance.subgroup_columns(data, asked.subgroups, outcome.columns[0])
+    predictions = performance.predictions_table(data, task, held, design)
+    predictions["suspect"] &= has_calls
     tables = {
-        "predictions": performance.predictions_table(data, task, held, y),
+        "predictions": predictions,
         "metrics": performance.metrics_table(metrics),
-        "subgroups": performance.subgroups_table(subgroups, task, y, held, codes, seed, 1.0),
-    } | task.tables(y, held)
-    unknown = [f"Scored but not validated, for lack of an outcome: {counted((~known).sum(), 'sample')}."]
+        "subgroups": performance.subgroups_table(subgroups, design, held, 1.0),
+        "roles": roles_table([*outcome.roles, *roles.guesses]),
+    } | (task.tables(design.y, held) if has_calls else {})
     summary = {
         "estimate": {"metric": task.metric} | metrics[task.metric]._asdict(),
         "metrics": {name: interval._asdict() for name, interval in metrics.items()},
-        "n_patients": len(np.unique(codes)),
-        "groups": groups,
-        "suspects": list(data.samples.index[task.surprise(y, held)]),
-        "notes": [*outcome.notes, *([] if known.all() else unknown)],
-        "flow": [flow_step("With a known outcome", data.n_samples, data.n_features)],
+        "n_validated": data.n_samples,
+        "n_patients": design.n_patients,
+        "groups": roles.patient_column,
+        "batch": roles.batch_columns,
+        "suspects": list(predictions["sample_id"][predictions["suspect"]]),
+        "notes": notes + roles.notes(),
+        "flow": flow,
+        "warnings": warnings,
     }
     return summary, tables
 
 
 def _verdict(summary: dict[str, Any]) -> str:
-    text = f"A panel of {counted(len(summary['panel']), 'marker')} scored {counted(summary['n_samples'], 'sample')}"
+    panel, n_samples = counted(len(summary["panel"]), "marker"), summary["n_samples"]
+    text = f"A panel of {panel} scored {counted(n_samples, 'sample')}"
+    if summary["n_called"] < n_samples:
+        text = f"A panel of {panel} gave a call for {summary['n_called'] or 'none'} of {counted(n_samples, 'sample')}"
     if (estimate := summary["estimate"]) is None:
         return f"{text}."
     if not np.isfinite(estimate["value"]):
         return f"{text}. Their outcomes do not vary, so there is no {estimate['metric']}."
-    text += f", with no refit: {estimate['metric']} {with_interval(estimate)}."
+    figure = f"{estimate['metric']} {with_interval(estimate)}"
+    if not summary["n_called"]:
+        text += f", since they are on another scale than in training. Its scores as they are give {figure}."
+    elif summary["n_validated"] < n_samples:
+        text += f". In the {summary['n_validated']:,} that can validate it, with no refit: {figure}."
+    else:
+        text += f", with no refit: {figure}."
     if earlier := summary["training_estimate"]:
         text += f" Its own run expected {with_interval(earlier)}."
     return text

@@ -8,7 +8,6 @@ from panelwise.analyses import discover as discovery
 from panelwise.analyses import published as publication
 from panelwise.analyses import stratify as stratification
 from panelwise.analyses import validate
-from panelwise.analyses.question import pose, preparation_from
 from panelwise.api.context import Context
 from panelwise.api.result import Result
 from panelwise.api.run import Run
@@ -26,6 +25,7 @@ from panelwise.options.analysis import (
 from panelwise.options.checked import from_keywords
 from panelwise.options.reading import ReadOptions
 from panelwise.options.strata import StratifyOptions
+from panelwise.study.question import build_study, preparation_from
 
 Out = str | Path | None
 _DISCOVER = (QuestionOptions, PrepareOptions, DiscoverOptions, ContextOptions)
@@ -72,7 +72,7 @@ def discover(data: Any, y: Any = None, *, out: Out = None, verbose: bool = False
 
 def _discover(run: Run, table: Dataset) -> Result:
     asked, prepare, method, extras = run.options
-    question = pose(table, asked, preparation_from(prepare), run.run.seed, covariates=method.covariates)
+    question = build_study(table, asked, preparation_from(prepare), run.run.seed, covariates=method.covariates)
     del table  # the question holds its own copy
     context = Context(extras, question.data)
     with run.workers(question) as workers:
@@ -89,7 +89,7 @@ def published(data: Any, y: Any = None, *, out: Out = None, verbose: bool = Fals
     run = Run("published", out, verbose, options, QuestionOptions, PublishedOptions, ContextOptions)
     table = run.read(data, y)
     asked, method, extras = run.options
-    question = pose(table, asked, publication.papers_preparation(table, method), run.run.seed, file_order=True)
+    question = build_study(table, asked, publication.papers_preparation(table, method), run.run.seed, as_published=True)
     del table
     context = Context(extras, question.data)
     with run.workers(question) as workers:
@@ -108,7 +108,7 @@ def stratify(data: Any, y: Any = None, *, out: Out = None, verbose: bool = False
     asked, prepare, method, extras = run.options
     if method.by is None:
         raise InputError("Name the column that holds the strata with --by.")
-    question = pose(table, asked, preparation_from(prepare), run.run.seed, required=[method.by])
+    question = build_study(table, asked, preparation_from(prepare), run.run.seed, required=[method.by])
     other = None if method.validation is None else run.read_another(method.validation, method.validation_samples, table)
     del table
     context = Context(extras, question.data)
@@ -128,8 +128,7 @@ def predict(
     record = (saved if isinstance(saved, Result) else load(saved)).record
     run = Run("predict", out, verbose, options, PredictOptions)
     run.arguments.append(saved)
-    panels = record.panels.panels.values() if record.panels else ()
-    table = run.read(data, y, [name for panel in panels for name in panel.markers + panel.references])
+    table = run.read(data, y, *((record.panels.features, record.panels.reading.recipe) if record.panels else ()))
     with Workers():  # for its limit on threads
         scored = validate.predict(record, table, run.options[0], run.run.seed)
     return run.finish(scored)

@@ -1,6 +1,6 @@
 """The steps that every analysis shares: options, reading, workers, provenance, saving."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
@@ -10,7 +10,6 @@ from typing import Any
 import pandas as pd
 
 from panelwise import readers, streams
-from panelwise.analyses.question import Question
 from panelwise.analyses.record import Record
 from panelwise.api import provenance
 from panelwise.api.progress import ProgressDisplay
@@ -24,6 +23,7 @@ from panelwise.options.checked import from_keywords
 from panelwise.options.reading import ReadOptions
 from panelwise.report import terminal
 from panelwise.storage import Folder
+from panelwise.study.question import Question
 
 _COLUMN_OPTIONS = ("target", "event", "groups", "by")
 
@@ -45,7 +45,9 @@ class Run:
         self.arguments: list[Any] = []
         self.said: list[str] = []
 
-    def read(self, source: Any, y: Any = None, expected_features: Iterable[str] = ()) -> Dataset:
+    def read(
+        self, source: Any, y: Any = None, expected_features: Iterable[str] = (), recipe: Mapping[str, Any] | None = None
+    ) -> Dataset:
         """Read the data, and attach the labels, groups and covariates that were passed as objects."""
         if y is not None:
             if self.keywords.get("target") is not None:
@@ -53,13 +55,13 @@ class Run:
             self.keywords["target"] = y
         own = {name: value for name, value in self.keywords.items() if hasattr(ReadOptions, name)}
         self.reading = ReadOptions(**own)
-        data = readers.read(source, self.reading, expected_features=expected_features)
+        data = readers.read(source, self.reading, expected_features=expected_features, replayed=recipe)
         for name in _COLUMN_OPTIONS:
             if isinstance(self.keywords.get(name), int):
                 self.keywords[name] = str(self.keywords[name])
             elif not isinstance(self.keywords.get(name), str | None):
                 data, self.keywords[name] = readers.with_labels(data, self.keywords[name], name)
-        for name in ("covariates", "subgroups", "batch"):
+        for name in ("covariates", "subgroups", "batch", "clinical"):
             if getattr(table := self.keywords.get(name), "ndim", 0):
                 data, self.keywords[name] = _with_table(data, table, name)
         *self.options, _, _ = from_keywords(self.keywords, *self.groups, ReadOptions, RunOptions)
@@ -74,8 +76,9 @@ class Run:
 
     def read_another(self, source: Any, samples: tuple[Any, ...], like: Dataset) -> Dataset:
         """A second cohort, shaped as the first was."""
-        options = replace(self.reading, samples=samples or self.reading.samples, complete=False)
-        data = readers.read(source, options, expected_features=like.features.index)
+        left_to_recipe = {name: getattr(ReadOptions(), name) for name in like.reading if name != "layers"}
+        options = replace(self.reading, samples=samples or self.reading.samples, complete=False, **left_to_recipe)
+        data = readers.read(source, options, expected_features=like.features.index, replayed=like.reading)
         self.about["inputs"] = [*self.about["inputs"], *provenance.checksums(data)]
         if self.folder:
             self.folder.spare(each["file"] for each in data.sources)
@@ -94,7 +97,7 @@ class Run:
         if self.folder:
             self.folder.prepare()
         checkpoints = Checkpoints(self.folder.checkpoints) if self.folder else None
-        jobs = job_count(self.run.jobs, question.cohort.X.size)
+        jobs = job_count(self.run.jobs, question.study.X.size)
         with (
             ProgressDisplay(self.run.quiet) as progress,
             Workers(jobs, self.run.scheduler, checkpoints, progress) as workers,

@@ -68,9 +68,16 @@ class Measurements:
         censored[rows, columns] = self.censored.ravel()
         return type(self)(values, censored)
 
-    def with_infinities(self) -> np.ndarray:
-        """One array for arithmetic, in which a cell beyond an unstated limit is -inf or inf."""
+    def with_infinities(self, stated_too: bool = False) -> np.ndarray:
+        """One array for arithmetic, in which a cell beyond an unstated limit (or any limit) is -inf or inf."""
         if self.censored is None:
             return self.values
-        unstated = np.isnan(self.values) & (self.censored != 0)
-        return np.where(unstated, np.copysign(np.inf, self.censored), self.values)
+        beyond = (self.censored != 0) & (stated_too | np.isnan(self.values))
+        return np.where(beyond, np.copysign(np.inf, self.censored), self.values)
+
+    def stated_limits(self) -> np.ndarray | None:
+        """Shape (2, features): the lowest lower and the highest upper limit, or NaN. None if nothing is censored."""
+        if self.censored is None or not self.censored.any():
+            return None
+        lower = np.fmin.reduce(self.values, axis=0, where=self.censored < 0, initial=np.nan)
+        return np.array([lower, np.fmax.reduce(self.values, axis=0, where=self.censored > 0, initial=np.nan)])

@@ -1,6 +1,7 @@
 """Samples by features, with what is known about each."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -48,6 +49,8 @@ class Dataset:
     assay : str or None
         What makes the values incomparable with those of a file that differs in it, such as
         ``"SomaScan v4.1, plasma"``, where the format states it. A file may state only the first of its parts.
+    reading : dict
+        The options that changed what the values mean, which a saved panel applies to new data.
     """
 
     values: np.ndarray
@@ -61,6 +64,7 @@ class Dataset:
     censored: np.ndarray | None = None
     gap_codes: tuple[float, ...] = ()
     assay: str | None = None
+    reading: Mapping[str, Any] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Dataset: {self.n_samples:,} samples × {self.n_features:,} features ({self.format})>"
@@ -76,6 +80,10 @@ class Dataset:
     @property
     def measurements(self) -> Measurements:
         return Measurements(self.values, self.censored)
+
+    def is_ct(self) -> np.ndarray:
+        """Which features are qPCR cycles, which fall as the amount rises."""
+        return self.features["ct"].eq(True).to_numpy() if "ct" in self.features else np.zeros(self.n_features, bool)
 
     def holding(self, measurements: Measurements, **changes: Any) -> Self:
         """The same table with other values, and any other changes."""

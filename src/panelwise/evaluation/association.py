@@ -4,13 +4,13 @@ import numpy as np
 from scipy.special import fdtrc, ndtri
 from scipy.stats import false_discovery_control, rankdata
 
-from panelwise.evaluation.fold import Cohort
-from panelwise.evaluation.splits import Stream, generator, varies_within_patient
-from panelwise.evaluation.units import comparable_samples, compared_within_patients, patient_means
 from panelwise.kernels.blocks import in_blocks
-from panelwise.kernels.relevance import explained_ratios
+from panelwise.kernels.groups import group_means
+from panelwise.kernels.relevance import class_indicators, explained_ratios
 from panelwise.kernels.ridge import residuals
 from panelwise.preprocessing import Preprocessor
+from panelwise.study.splits import Stream, generator, varies_within_group
+from panelwise.study.study import Study
 
 
 def normal_scores(columns: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -51,32 +51,33 @@ def _within_patients(
 ) -> np.ndarray:
     """A t test of the patients' own trends, since one patient's visits are not independent. Bonferroni over classes."""
     scores, responses, adjustments = (
-        each - patient_means(each, patient)[patient] for each in (scores, responses, adjustments)
+        each - group_means(each, patient)[patient] for each in (scores, responses, adjustments)
     )
     scores, count, p_values = residuals(scores, adjustments), patient.max() + 1, []
     for response in residuals(responses, adjustments).T:
-        trends = patient_means(scores * response[:, None], patient)
+        trends = group_means(scores * response[:, None], patient)
         statistic = count * trends.mean(axis=0) ** 2 / np.maximum(trends.var(axis=0, ddof=1), 1e-20)
         p_values.append(fdtrc(1, count - 1, statistic))
     return np.minimum(len(p_values) * np.min(p_values, axis=0), 1)
 
 
-def feature_p_values(cohort: Cohort, preprocessor: Preprocessor) -> np.ndarray:
-    """A test on each feature's normal scores, given the covariates. NaN for a dropped or constant feature."""
-    varies = varies_within_patient(cohort.y, cohort.groups)
-    within = compared_within_patients(cohort) and len(np.unique(cohort.groups[varies])) > 1
-    rows = np.flatnonzero(varies) if within else comparable_samples(cohort)
-    patient = np.unique(cohort.groups[rows], return_inverse=True)[1]
-    responses, adjustments = cohort.task.responses(cohort.y[rows]), _adjustments(cohort.covariates[rows])
-    p_values, rng = np.full(cohort.X.shape[1], np.nan), generator(cohort.seed, Stream.TIES)
+def feature_p_values(study: Study, preprocessor: Preprocessor) -> np.ndarray:
+    """A test on each feature's normal scores, given covariates and batches. NaN for a dropped or constant feature."""
+    varies = varies_within_group(study.y, study.patients)
+    within = study.is_compared_within_patients and len(np.unique(study.patients[varies])) > 1
+    rows = np.flatnonzero(varies) if within else study.exchangeable_samples()
+    patient = np.unique(study.patients[rows], return_inverse=True)[1]
+    responses, adjustments = study.task.responses(study.y[rows]), _adjustments(study.covariates[rows])
+    adjustments = np.hstack([adjustments, class_indicators(study.batches[rows])[:, 1:]])
+    p_values, rng = np.full(study.X.shape[1], np.nan), generator(study.seed, Stream.TIES)
     tested = np.flatnonzero(preprocessor.spreads > 0)
     for part in in_blocks(tested, len(rows)):
-        scores = normal_scores(preprocessor.on_model_scale(cohort.X, part, rows), rng).T
+        scores = normal_scores(preprocessor.on_model_scale(study.X, part, rows), rng).T
         if within:
             p_values[part] = _within_patients(scores, responses, adjustments, patient)
         else:
             p_values[part] = _between_patients(
-                *(patient_means(each, patient) for each in (scores, responses, adjustments))
+                *(group_means(each, patient) for each in (scores, responses, adjustments))
             )
     return p_values
 

@@ -4,11 +4,11 @@ import numpy as np
 
 from panelwise.evaluation.fold import Predictor, Training
 from panelwise.evaluation.method import fit_model, input_trust, with_trust
-from panelwise.evaluation.splits import Stream, as_splits, deal, generator
 from panelwise.kernels.lasso import Folds, lasso_cv
 from panelwise.kernels.relevance import explained_ratios, top
 from panelwise.kernels.ridge import ridge, ridge_path
 from panelwise.models.fitting import linear
+from panelwise.study.splits import Stream, as_splits, generator
 
 BASELINES = ("best single marker", "plain LASSO", "all features", "covariates alone")
 _LARGE = 500  # samples from which one tuning split is precise enough
@@ -16,10 +16,10 @@ _LARGE = 500  # samples from which one tuning split is precise enough
 
 def fit_baselines(training: Training) -> list[Predictor]:
     """One predictor for each of `BASELINES`; the last only where there are covariates."""
-    task, n = training.task, len(training.y)
+    n = len(training.y)
     responses = training.adjusted_responses(training.y)
     rng = generator(training.seed, Stream.BASELINE)
-    tuning = as_splits(deal(task.strata(training.y), training.groups, 5, 1, rng))[: 5 if n < _LARGE else 1]
+    tuning = as_splits(training.folds(5, 1, rng))[: 5 if n < _LARGE else 1]
     best = top(explained_ratios(training.adjusted, responses)[0], 1)
     predictors = [_simplest(training, best), _plain_lasso(training, responses, tuning), _all_features(training, tuning)]
     return predictors + ([_simplest(training, best[:0])] if training.covariates.size else [])
@@ -48,6 +48,7 @@ def _all_features(training: Training, tuning: Folds) -> Predictor:
     trust = input_trust(training, np.ones(p)).astype(training.X.dtype)
     trust[p:] *= np.sqrt(p)
     X = training.inputs(features).astype(training.X.dtype) * trust if training.covariates.size else training.X
+    X = training.within_batches(X)
     factor, penalties = X, p * np.array([30, 3, 0.3, 0.03])
     if p > n and len(tuning) > 1:
         values, vectors = np.linalg.eigh((X @ X.T).astype(float))

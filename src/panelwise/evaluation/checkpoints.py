@@ -12,7 +12,7 @@ from typing import Any
 import joblib
 import numpy as np
 
-from panelwise.evaluation.fold import Cohort
+from panelwise.study.study import Study
 
 
 class Stage:
@@ -46,9 +46,9 @@ class Checkpoints:
         self.folder = folder
         self._last: tuple[np.ndarray, str] | None = None
 
-    def stage(self, cohort: Cohort, work: Callable[..., Any], units: Sequence[Any]) -> Stage:
-        if self._last is None or self._last[0] is not cohort.X:
-            self._last = cohort.X, hashlib.sha256(np.ascontiguousarray(cohort.X.T).data).hexdigest()
-        question = replace(cohort, X=np.array(cohort.X.shape))
+    def stage(self, study: Study, work: Callable[..., Any], units: Sequence[Any]) -> Stage:
+        if self._last is None or self._last[0] is not study.X:
+            self._last = study.X, hashlib.sha256(np.ascontiguousarray(study.X.T).data).hexdigest()
+        question = replace(study, X=np.array(study.X.shape))
         key = joblib.hash([version("panelwise"), self._last[1], question, work.__module__, work.__name__, list(units)])
         return Stage(self.folder, key)

@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from panelwise.evaluation.intervals import TRAINING_VARIANCE, Interval, interval, spread
-from panelwise.tasks import Task
+from panelwise.evaluation.intervals import TRAINING_VARIANCE, Interval, interval, main_interval, spread
+from panelwise.study.study import Design
 from panelwise.tasks.base import Ratio, divide
 
 _MOST_TOLERATED = 0.01  # and at most one standard error of the paired difference
@@ -20,19 +20,20 @@ _FORMULA_WORTH = 0.01  # what a model must gain to be preferred to one that can 
 class HeldOut:
     """Scores of shape (repeats, samples, candidates, k), each from a model that never saw that sample."""
 
-    task: Task
-    y: np.ndarray
+    design: Design
     folds: np.ndarray
     scores: np.ndarray
 
     def ratios(self, weights: np.ndarray) -> Ratio:
         """Numerators (repeats, resamples, candidates) and denominators."""
-        parts = [self.task.score(self.y, *each, weights) for each in zip(self.scores, self.folds, strict=True)]
+        design = self.design
+        repeats = zip(self.scores, self.folds, strict=True)
+        parts = [design.task.score(design.y, scores, folds, design.batches, weights) for scores, folds in repeats]
         return np.array([part[0] for part in parts]), np.array([part[1] for part in parts])
 
     def values(self, weights: np.ndarray | None = None) -> np.ndarray:
         """The metric over all repeats, shape (resamples, candidates)."""
-        return pooled(self.ratios(np.ones((1, len(self.y))) if weights is None else weights))
+        return pooled(self.ratios(np.ones((1, len(self.design.y))) if weights is None else weights))
 
 
 def pooled(ratios: Ratio) -> np.ndarray:
@@ -81,8 +82,8 @@ class Choice:
         numerators, denominators = self.held.ratios(1.0 * (self.weights == 0))
         left_out = float(self._of_winners(numerators).sum() / denominators.sum())
         optimism = max(self.values[self.winners].mean() - left_out, 0)
-        shared = (TRAINING_VARIANCE - 1) * (1 - self.held.task.as_correlation(left_out)) * optimism
-        return float(max(left_out - shared, 0) if self.held.task.metric_kind == "share" else left_out - shared)
+        shared = (TRAINING_VARIANCE - 1) * (1 - self.held.design.task.as_correlation(left_out)) * optimism
+        return float(max(left_out - shared, 0) if self.held.design.task.metric_kind == "share" else left_out - shared)
 
     @cached_property
     def resampled(self) -> np.ndarray:
@@ -94,8 +95,7 @@ class Choice:
         return float(np.sqrt(TRAINING_VARIANCE * spread(resampled) ** 2 + choosing))
 
     def estimate(self) -> Interval:
-        task = self.held.task
-        return interval(self.value, self._error(self.resampled), task.metric_kind, task.effective_size(self.held.y))
+        return main_interval(self.held.design, self.value, self._error(self.resampled), TRAINING_VARIANCE)
 
     def gain_over(self, value: float, resampled: np.ndarray) -> Interval:
         """The paired difference from an alternative that was scored on the same folds and resamples."""

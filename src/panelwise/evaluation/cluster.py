@@ -11,13 +11,13 @@ from queue import Empty, SimpleQueue
 from typing import Any, Self
 
 from panelwise.errors import InputError, listing
-from panelwise.evaluation.fold import Cohort
+from panelwise.study.study import Study
 
 _PATIENCE = 3.0  # seconds without a result, after which the cluster is looked at
 # A standard function, since a machine without panelwise could not even receive one of ours.
 _INSTALLED_VERSION = partial(resolve_name, "panelwise:__version__")
 
-Task = Callable[[Cohort], Any]
+Task = Callable[[Study], Any]
 
 
 class Cluster:
@@ -25,7 +25,7 @@ class Cluster:
 
     def __init__(self, scheduler: Any) -> None:
         self.scheduler = scheduler
-        self._sent: dict[int, tuple[Cohort, Any]] = {}
+        self._sent: dict[int, tuple[Study, Any]] = {}
         self._checked_workers: set[str] = set()
         self._is_empty = False
 
@@ -52,14 +52,14 @@ class Cluster:
         self._sent.clear()
         self._stack.close()
 
-    def map(self, tasks: Sequence[Task], cohort: Cohort, first: Callable[[], None]) -> Iterator[Any]:
+    def map(self, tasks: Sequence[Task], study: Study, first: Callable[[], None]) -> Iterator[Any]:
         """The result of each ``task(cohort)``, as it arrives. This process does `first` while it waits."""
         waiting: dict[Any, Task] = {}
         try:
             for task in tasks:
-                waiting[self.client.submit(task, self._send(cohort), pure=False)] = task
+                waiting[self.client.submit(task, self._send(study), pure=False)] = task
             first()
-            yield from self._results(waiting, cohort)
+            yield from self._results(waiting, study)
         except self.distributed.KilledWorker:
             raise InputError(
                 "The Dask workers keep dying on this work. Give them more memory, and give the same command again."
@@ -72,16 +72,16 @@ class Cluster:
             if self.client.status == "running":
                 self.client.cancel(list(waiting))
 
-    def _send(self, cohort: Cohort) -> Any:
-        if id(cohort) not in self._sent:
+    def _send(self, study: Study) -> Any:
+        if id(study) not in self._sent:
             # A task rather than scattered data: each worker fetches it once, and the scheduler can rebuild it
             # even if every worker that holds it dies.
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
-                self._sent[id(cohort)] = cohort, self.client.submit(partial(_itself, cohort), pure=False)
-        return self._sent[id(cohort)][1]
+                self._sent[id(study)] = study, self.client.submit(partial(_itself, study), pure=False)
+        return self._sent[id(study)][1]
 
-    def _results(self, waiting: dict[Any, Task], cohort: Cohort) -> Iterator[Any]:
+    def _results(self, waiting: dict[Any, Task], study: Study) -> Iterator[Any]:
         finished: SimpleQueue[Any] = SimpleQueue()
         for future in waiting:
             future.add_done_callback(finished.put)
@@ -104,7 +104,7 @@ class Cluster:
                 self._report_empty()
                 future, task = waiting.popitem()
                 future.cancel()
-                yield task(cohort)
+                yield task(study)
 
     def _report_empty(self) -> None:
         if not self._is_empty:
@@ -149,5 +149,5 @@ def _require_this_version(found: dict[str, Any]) -> None:
         )
 
 
-def _itself(cohort: Cohort) -> Cohort:
-    return cohort
+def _itself(study: Study) -> Study:
+    return study

@@ -6,12 +6,12 @@ import numpy as np
 from scipy import sparse
 from scipy.special import fdtrc
 
-from panelwise.evaluation.fold import Cohort
 from panelwise.evaluation.permutation import Permutations, sequential_test
-from panelwise.evaluation.splits import Stream, generator, permuted
 from panelwise.evaluation.workers import Arrays, Workers
 from panelwise.kernels.blocks import in_blocks
 from panelwise.preprocessing import Preprocessor
+from panelwise.study.splits import Stream, generator
+from panelwise.study.study import Study
 
 _STRONGEST = 5  # features whose interactions make up the overall statistic
 _BATCH = 25
@@ -66,22 +66,23 @@ def contrasts(X: np.ndarray, outcomes: np.ndarray, strata: np.ndarray) -> Contra
     return Contrasts(means[:, :, 1] - means[:, :, 0], variances, np.sqrt(np.maximum(pooled, 0)), freedom)
 
 
-def patient_table(cohort: Cohort, strata: np.ndarray, preprocessor: Preprocessor) -> tuple[Cohort, np.ndarray]:
+def patient_table(study: Study, strata: np.ndarray, preprocessor: Preprocessor) -> tuple[Study, np.ndarray]:
     """Standardised values with gaps left in, and one row for each patient in each stratum and class."""
-    keys, cells = np.unique(np.column_stack([cohort.groups, strata, cohort.y]), axis=0, return_inverse=True)
-    X = np.full((len(keys), cohort.X.shape[1]), np.nan, np.float32, order="F")
+    keys, cells = np.unique(np.column_stack([study.patients, strata, study.y]), axis=0, return_inverse=True)
+    X = np.full((len(keys), study.X.shape[1]), np.nan, np.float32, order="F")
     for part in in_blocks(np.flatnonzero(preprocessor.spreads), len(cells)):
-        values = np.where(np.isnan(cohort.X[:, part]), np.nan, preprocessor.apply(cohort.X, part))
-        X[:, part] = _cell_means(values, cells)
-    return replace(cohort, X=X, y=keys[:, 2], groups=keys[:, 0]), keys[:, 1]
+        values = study.without_batch_effects(preprocessor.apply(study.X, part))
+        is_gap = np.isnan(study.X[:, part]) & (preprocessor.gap_sides[part] == 0)
+        X[:, part] = _cell_means(np.where(is_gap, np.nan, values), cells)
+    return replace(study, X=X, y=keys[:, 2], patients=keys[:, 0], batches=np.zeros(len(keys), int)), keys[:, 1]
 
 
-def interaction_p_values(table: Cohort, strata: np.ndarray) -> np.ndarray:
+def interaction_p_values(table: Study, strata: np.ndarray) -> np.ndarray:
     parts = in_blocks(np.arange(table.X.shape[1]), len(strata))
     return np.concatenate([contrasts(table.X[:, part], table.y[None], strata).p_values()[0] for part in parts])
 
 
-def _statistics(table: Cohort, unit: tuple[np.ndarray, np.ndarray, bool]) -> Arrays:
+def _statistics(table: Study, unit: tuple[np.ndarray, np.ndarray, bool]) -> Arrays:
     outcomes, strata, null = unit
     cells, strongest = 2 * strata + table.y, []
     for part in in_blocks(np.arange(table.X.shape[1]), max(len(strata), 4 * len(outcomes))):
@@ -91,7 +92,7 @@ def _statistics(table: Cohort, unit: tuple[np.ndarray, np.ndarray, bool]) -> Arr
     return {"statistics": np.sort(np.hstack(strongest))[:, -_STRONGEST:].mean(axis=1)}
 
 
-def interaction_test(table: Cohort, strata: np.ndarray, planned: int, workers: Workers) -> Permutations:
+def interaction_test(table: Study, strata: np.ndarray, planned: int, workers: Workers) -> Permutations:
     """The null is that every marker acts alike in all strata.
 
     Shuffling the strata would also assume that they share their levels and spreads. Instead each cell's mean is
@@ -101,7 +102,7 @@ def interaction_test(table: Cohort, strata: np.ndarray, planned: int, workers: W
     def shuffled(number: int) -> np.ndarray:
         rng, y = generator(table.seed, Stream.PERMUTATION, number), table.y.copy()
         for own in strata == np.unique(strata)[:, None]:
-            y[own] = permuted(y[own], table.groups[own], rng)
+            y[own] = table.of(own).shuffled(rng)
         return y
 
     outcomes = np.array([shuffled(number) for number in range(planned)])

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from panelwise.study.study import Design
 from panelwise.tasks import Metric
 
 Z = 1.96
-RESAMPLES = 500
 # In cross-validation each pair of samples meets twice, once on each side of the split. That can double the variance
 # that a bootstrap of the stored predictions sees (Bates et al. 2024).
 TRAINING_VARIANCE = 2.0
@@ -46,6 +46,26 @@ def interval(value: float, error: float, kind: str, count: float = np.inf) -> In
     centre, half = value + Z**2 / (2 * size), Z * np.sqrt(max(variance, 0) / size + Z**2 / (4 * size**2))
     low, high = (np.array([centre - half, centre + half]) / (1 + Z**2 / size)).clip(0, 1)
     return Interval(value, min(low, value), max(high, value))
+
+
+def main_interval(design: Design, value: float, error: float, inflation: float) -> Interval:
+    """The interval of the task's own metric.
+
+    A bootstrap of five cases that happen to score well sees little doubt. So the interval also holds every value whose
+    own variance makes the result likely: that of the patients' counts, times `inflation` at chance and less above it.
+    """
+    task, compared = design.task, design.comparable_within_batches()
+    found = interval(value, error, task.metric_kind, task.effective_size(design.y))
+    if task.metric_kind != "share" or not np.isfinite(found.low) or not compared.any():
+        return found
+    one_each = np.unique(
+        np.column_stack([design.patients, task.strata(design.y)])[compared], axis=0, return_index=True
+    )[1]
+    size = task.size_at_chance(design.y[compared][one_each])
+    values = np.linspace(0, 1, 1001)
+    fading = np.clip((1 - values) / (1 - task.chance), 0, 1)
+    likely = values[(values - value) ** 2 * size <= Z**2 * values * (1 - values) * (1 + (inflation - 1) * fading)]
+    return Interval(value, float(likely.min(initial=found.low)), float(likely.max(initial=found.high)))
 
 
 def summarise(metrics: dict[str, Metric], inflation: float) -> dict[str, Interval]:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from panelwise.evaluation.fold import Fitted, Predictor, Training
-from panelwise.evaluation.splits import Stream, as_splits, deal, generator, training_masks
 from panelwise.models import fitting
 from panelwise.models.frozen import Model
 from panelwise.preprocessing import Layer
 from panelwise.selection.papers_vote import both_selectors, by_votes, papers_picks
 from panelwise.selection.smooth_vote import hidden_partners, in_turns, subsample_points, without_copies
+from panelwise.study.splits import Stream, as_splits, generator, training_masks
 from panelwise.tasks.base import VOTING
 
 _SUBSAMPLE_FOLDS = 4
@@ -61,20 +61,20 @@ def count_votes(training: Training, method: Method, rows: np.ndarray | None = No
     n, p = training.X.shape
     rows = np.arange(n) if rows is None else rows
     rng = generator(training.seed, Stream.VOTE)
-    strata, groups = training.task.strata(training.y[rows]), training.groups[rows]
+    design = training.of(rows)
     responses = training.adjusted_responses(training.y)
     votes = np.zeros((2, p))
     if method.vote == "papers":
         picks = papers_picks(max(len(training.kept), 1))
-        for inner, _ in as_splits(deal(strata, groups, 5, 1, rng)):
-            tuning = as_splits(deal(strata[inner], groups[inner], 10, 1, rng))
+        for inner, _ in as_splits(design.folds(5, 1, rng)):
+            tuning = as_splits(design.of(inner).folds(10, 1, rng))
             part = rows[inner]
             votes += both_selectors(
                 training.adjusted[part], responses[part], picks, method.alpha, method.criterion, tuning
             )
         return votes
 
-    within = training_masks(deal(strata, groups, _SUBSAMPLE_FOLDS, repeats or method.repeats, rng))
+    within = training_masks(design.folds(_SUBSAMPLE_FOLDS, repeats or method.repeats, rng))
     masks = np.zeros((len(within), n), bool)
     masks[:, rows] = within
     partners = hidden_partners(training.adjusted, responses, np.isin(np.arange(n), rows))
@@ -90,7 +90,7 @@ def ranked_panel(training: Training, votes: np.ndarray, size: int) -> tuple[np.n
     """The best `size` features, and how far each is trusted."""
     ranking = by_votes(votes)
     if (responses := training.task.responses(training.y)).shape[1] > 1:
-        ranking = in_turns(training.X, responses, ranking, votes)
+        ranking = in_turns(training.adjusted if training.has_batches else training.X, responses, ranking, votes)
     panel = without_copies(training.X, ranking, size)
     return panel, _trust(votes[panel])
 
@@ -122,7 +122,7 @@ def fit_model(
     task, key = training.task, (name, features.tobytes(), trust.tobytes())
     if key in known:
         return known[key]
-    X, y = training.inputs(features)[rows], training.y[rows]
+    X, y = training.of(rows).within_batches(training.inputs(features)[rows]), training.y[rows]
     if not X.size:
         model = task.cheap_model(X, task.responses(y), 1.0)
     elif name == VOTING:
@@ -161,20 +161,22 @@ def dense_votes(details: dict[str, np.ndarray], p: int) -> np.ndarray:
     return votes
 
 
-def _unseen_scores(training: Training, method: Method, candidate: Candidate) -> tuple[np.ndarray, np.ndarray]:
+def _unseen_scores(
+    training: Training, method: Method, candidate: Candidate
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Standardised scores from inner folds that each rerun the vote; reusing the panel would flatter them."""
-    task, y = training.task, training.y
-    strata = task.strata(y)
+    task = training.task
     scores, rows = [], []
-    for train, test in as_splits(deal(strata, training.groups, 5, 1, generator(training.seed, Stream.CALIBRATION))):
-        if task.shortfall(y[train], training.groups[train], 1):
+    for train, test in as_splits(training.folds(5, 1, generator(training.seed, Stream.CALIBRATION))):
+        if training.of(train).shortfall(1):
             continue
         votes = candidate.weights @ count_votes(training, method, train, repeats=2)
         features, trust = ranked_panel(training, votes, candidate.size)
         every = fit_model(training, candidate.model, features, trust, train).scores(training.inputs(features))
         scores.append(task.standardised(every[test], every[train]))
         rows.append(test)
-    return np.concatenate(scores), y[np.concatenate(rows)]
+    scored = np.concatenate(rows)
+    return np.concatenate(scores), training.y[scored], training.balancing_weights()[scored]
 
 
 def fit_calibrated(
@@ -182,14 +184,10 @@ def fit_calibrated(
     method: Method,
     candidate: Candidate,
     votes: np.ndarray | None = None,
-    features: np.ndarray | None = None,
 ) -> Fitted:
-    """One candidate with its probabilities and threshold. `votes` spares the vote, and `features` overrules it."""
+    """One candidate with its probabilities. `votes` spares the vote."""
     votes = count_votes(training, method) if votes is None else votes
-    if features is None:
-        features, trust = ranked_panel(training, candidate.weights @ votes, candidate.size)
-    else:
-        trust = _trust((candidate.weights @ votes)[features])
+    features, trust = ranked_panel(training, candidate.weights @ votes, candidate.size)
     model = fit_model(training, candidate.model, features, trust)
     unseen = partial(_unseen_scores, training, method, candidate)
     calibration = training.task.calibrate(model.scores(training.inputs(features)), training.y, unseen)

@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from panelwise.evaluation.fold import Cohort, Fitted, Predictor, Training, run_fold
+from panelwise.evaluation.fold import Fitted, Predictor, Training, run_fold
 from panelwise.evaluation.method import input_trust, layer_priors, with_trust
-from panelwise.evaluation.splits import Stream, as_splits, deal, gather, generator, permuted
-from panelwise.evaluation.units import comparable_samples
 from panelwise.evaluation.workers import Workers
+from panelwise.kernels.groups import crossed, less_group_means
 from panelwise.kernels.ridge import residuals
 from panelwise.models.fitting import ridge_regression
 from panelwise.selection.papers_vote import by_votes
 from panelwise.selection.smooth_vote import subsample_points
+from panelwise.study.splits import Stream, as_splits, gather, generator
+from panelwise.study.study import Study
 from panelwise.tasks import Task
 
 LEVEL = 0.05
@@ -70,55 +71,60 @@ def _cheap_panels(training: Training) -> Fitted:
         order = by_votes(votes)
         for size in (0, *_SIZES):
             features, scale = pool[order[:size]], input_trust(training, np.sqrt(votes[order[:size]] / 3))
-            model = ridge_regression(training.inputs(features) * scale, plain, _PENALTY)
+            model = ridge_regression(training.within_batches(training.inputs(features)) * scale, plain, _PENALTY)
             predictors.append(Predictor(features, with_trust(model, scale)))
     return Fitted(predictors)
 
 
-def _fold_scores(cohort: Cohort, unit: tuple[np.ndarray, np.ndarray, np.ndarray]) -> dict[str, np.ndarray]:
+def _fold_scores(study: Study, unit: tuple[np.ndarray, np.ndarray, np.ndarray]) -> dict[str, np.ndarray]:
     train, test, outcomes = unit
-    scores = run_fold(cohort, train, test, _cheap_panels, outcomes).scores
+    scores = run_fold(study, train, test, _cheap_panels, outcomes).scores
     return {"scores": scores.reshape(len(test), len(outcomes), -1, scores.shape[2])}
 
 
-def _statistic(responses: np.ndarray, scores: np.ndarray) -> float:
+def _statistic(responses: np.ndarray, scores: np.ndarray, cells: list[np.ndarray] | None) -> float:
     """The best correlation, over the sizes, between what the markers add to a prediction and what was left to explain.
 
     Unlike an AUC it has no ties, which in a tiny cohort would hide even a perfect marker.
-    `scores` is (repeats, samples, sizes, k), with the model without markers first.
+    `scores` is (repeats, samples, sizes, k), with the model without markers first. With batches, `cells` has
+    each repeat's groups of one fold and one batch, within which alone samples are compared.
     """
     left, added = responses[:, None] - scores[:, :, :1], scores[:, :, 1:] - scores[:, :, :1]
+    if cells is not None:
+        left, added = (np.array(list(map(less_group_means, each, cells))) for each in (left, added))
     products, squares = ((added * other).sum(axis=(0, 1, 3)) for other in (left, added))
     return float((products / np.maximum(np.sqrt(squares * (left**2).sum()), 1e-300)).max())
 
 
-def covariate_blocks(cohort: Cohort) -> np.ndarray | None:
+def covariate_blocks(study: Study) -> np.ndarray | None:
     """Patients whom the covariates give about the same outcome. Swapping only these keeps the covariates' effect."""
-    if not cohort.covariates.size:
+    if not study.covariates.size:
         return None
-    _, first, patient = np.unique(cohort.groups, return_index=True, return_inverse=True)
-    covariates, responses = cohort.covariates[first], cohort.task.responses(cohort.y)[first]
+    _, first, patient = np.unique(study.patients, return_index=True, return_inverse=True)
+    covariates, responses = study.covariates[first], study.task.responses(study.y)[first]
     covariates = covariates - covariates.mean(axis=0)
     covariates /= np.maximum(covariates.std(axis=0), 1e-300)
     cells, cell = np.unique(covariates, axis=0, return_inverse=True)
     if len(cells) * _BLOCK <= len(first):
         return cell[patient]
     expected = responses - residuals(responses, covariates)
-    order = np.lexsort((cell, expected.max(axis=1), expected.argmax(axis=1)))
+    order = np.lexsort((cell, expected.max(axis=1), expected.argmax(axis=1), study.batches[first]))
     return (np.argsort(order) // _BLOCK)[patient]
 
 
-def permutation_test(cohort: Cohort, planned: int, workers: Workers) -> Permutations:
-    rows = comparable_samples(cohort)
+def permutation_test(study: Study, planned: int, workers: Workers) -> Permutations:
+    rows = study.exchangeable_samples()
+    design = study.of(rows)
     # Folds ignore the outcome, so that they treat every shuffle alike and their preprocessing can be shared.
-    rng, blocks = generator(cohort.seed, Stream.PERMUTATION_FOLDS), covariate_blocks(cohort)
-    folds = deal(np.zeros(len(rows)), cohort.groups[rows], 5, 2 if len(rows) <= 300 else 1, rng)
+    rng, blocks = generator(study.seed, Stream.PERMUTATION_FOLDS), covariate_blocks(study)
+    folds = design.scoring_folds(5, 2 if len(rows) <= 300 else 1, rng, blind=True)
+    cells = [crossed(repeat, design.batches) for repeat in folds] if design.has_batches else None
     splits = [(rows[train], rows[test]) for train, test in as_splits(folds)]
 
     def outcome(number: int) -> np.ndarray:
-        y, rng = cohort.y.copy(), generator(cohort.seed, Stream.PERMUTATION, number)
+        y, rng = study.y.copy(), generator(study.seed, Stream.PERMUTATION, number)
         if number:
-            y[rows] = permuted(y[rows], cohort.groups[rows], rng, None if blocks is None else blocks[rows])
+            y[rows] = design.shuffled(rng, None if blocks is None else blocks[rows])
         return y
 
     statistics: list[float] = []
@@ -127,10 +133,10 @@ def permutation_test(cohort: Cohort, planned: int, workers: Workers) -> Permutat
         numbers = range(len(statistics), min(len(statistics) + (3 * _BATCH if statistics else _BATCH), planned + 1))
         outcomes = np.array([outcome(number) for number in numbers])
         units = [(train, test, outcomes) for train, test in splits]
-        results = workers.map(_fold_scores, cohort, units, f"Permutations {max(numbers[0], 1)} to {numbers[-1]}")
+        results = workers.map(_fold_scores, study, units, f"Permutations {max(numbers[0], 1)} to {numbers[-1]}")
         scores = gather(folds, [result["scores"] for result in results])
         for index, y in enumerate(outcomes):
-            statistics.append(_statistic(_balanced_responses(cohort.task, y[rows]), scores[:, :, index]))
+            statistics.append(_statistic(_balanced_responses(study.task, y[rows]), scores[:, :, index], cells))
         result = sequential_test(statistics[0], np.array(statistics[1:]), planned)
         if result.stopped_early:
             break

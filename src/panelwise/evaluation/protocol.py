@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from panelwise.evaluation.fold import Cohort, Fitted, Predictor, Training, fit_everyone, run_fold
-from panelwise.evaluation.splits import Stream, as_splits, deal, generator, permuted
+from panelwise.evaluation.fold import Fitted, Predictor, Training, fit_everyone, run_fold
 from panelwise.evaluation.workers import Arrays, Workers
 from panelwise.models.fitting import soft_voter
 from panelwise.models.frozen import Model, soft_vote
 from panelwise.preprocessing import Preprocessor
 from panelwise.selection.papers_vote import WEIGHTS, both_selectors, by_votes, papers_picks
+from panelwise.study.splits import Stream, as_splits, generator
+from panelwise.study.study import Study
 from panelwise.tasks import Task
 from panelwise.tasks.base import VOTING
 
@@ -95,16 +96,16 @@ class _Trial:
         return self.task.papers_score(self.truth, self.output(name))
 
 
-def _select(cohort: Cohort, unit: tuple[np.ndarray, Selectors]) -> Arrays:
+def _select(study: Study | Training, unit: tuple[np.ndarray, Selectors]) -> Arrays:
     train, selectors = unit
-    X, responses = cohort.X.T.take(train, axis=1).T, cohort.task.responses(cohort.y[train])
+    X, responses = study.X.T.take(train, axis=1).T, study.task.responses(study.y[train])
     return {"picked": both_selectors(X, responses, papers_picks(X.shape[1]), *selectors)}
 
 
-def _score(cohort: Cohort, unit: tuple[np.ndarray, Split, list[str]]) -> Arrays:
+def _score(study: Study, unit: tuple[np.ndarray, Split, list[str]]) -> Arrays:
     """A score for each of the task's models; NaN for one that is not named, and for an empty panel."""
     features, split, named = unit
-    trial, names = _Trial(cohort.task, cohort.X, cohort.y, features, split), model_names(cohort.task)
+    trial, names = _Trial(study.task, study.X, study.y, features, split), model_names(study.task)
     scores = np.full(len(names), np.nan)
     for name in named if len(features) else ():
         scores[names.index(name)] = trial.score(name)
@@ -113,16 +114,16 @@ def _score(cohort: Cohort, unit: tuple[np.ndarray, Split, list[str]]) -> Arrays:
     return {"scores": scores}
 
 
-def prepared(cohort: Cohort) -> tuple[Cohort, Preprocessor]:
+def prepared(study: Study) -> tuple[Study, Preprocessor]:
     """The whole table prepared at once, as the papers do, with only the features that were kept."""
-    fold = fit_everyone(cohort, lambda training: Fitted([], {"X": training.X}))
+    fold = fit_everyone(study, lambda training: Fitted([], {"X": training.X}))
     X, kept = fold.fitted.details["X"], fold.preprocessor.kept
-    if np.array_equal(X, cohort.X):
-        return cohort, fold.preprocessor  # so that workers need not be sent it twice
-    return replace(cohort, X=X if kept.all() else X.T[kept].T), fold.preprocessor
+    if np.array_equal(X, study.X):
+        return study, fold.preprocessor  # so that workers need not be sent it twice
+    return replace(study, X=X if kept.all() else X.T[kept].T), fold.preprocessor
 
 
-def full_sweep(table: Cohort, selectors: Selectors, workers: Workers, skipped: tuple[str, ...] = ()) -> Sweep:
+def full_sweep(table: Study, selectors: Selectors, workers: Workers, skipped: tuple[str, ...] = ()) -> Sweep:
     """Every cell, on a prepared table. Each selector alone is scored with each fold's own picks, as in ProFWise.
 
     The `skipped` models are not fitted to all features.
@@ -141,7 +142,7 @@ def full_sweep(table: Cohort, selectors: Selectors, workers: Workers, skipped: t
     return Sweep(picks, rows, np.array([means[panels.index(row.features)] for row in rows]), alone[:, : len(singly)])
 
 
-def best_cell(table: Cohort, selectors: Selectors) -> tuple[tuple[int, ...], str, float]:
+def best_cell(table: Study | Training, selectors: Selectors) -> tuple[tuple[int, ...], str, float]:
     """The protocol's panel, model and score, without finishing the cells that can no longer win."""
     task, splits, names = table.task, table.task.papers_folds(table.y), model_names(table.task)
     rows = sweep_rows(np.array([_select(table, (train, selectors))["picked"] for train, _ in splits]))
@@ -166,9 +167,9 @@ def best_cell(table: Cohort, selectors: Selectors) -> tuple[tuple[int, ...], str
     return rows[row].features, names[model], scores[row, model]
 
 
-def _fit_winner(training: Training, cohort: Cohort, selectors: Selectors) -> Fitted:
+def _fit_winner(training: Training, selectors: Selectors) -> Fitted:
     X, y = training.X[:, training.kept], training.y
-    features, name, _ = best_cell(replace(cohort, X=X, y=y), selectors)
+    features, name, _ = best_cell(replace(training, X=X), selectors)
     if not features:
         nothing = training.task.cheap_model(X[:, :0], training.task.responses(y), 1.0)
         return Fitted([Predictor(training.kept[:0], nothing)])
@@ -176,25 +177,25 @@ def _fit_winner(training: Training, cohort: Cohort, selectors: Selectors) -> Fit
     return Fitted([Predictor(training.kept[list(features)], model)])
 
 
-def _unseen_score(cohort: Cohort, unit: tuple[np.ndarray, np.ndarray, Selectors]) -> Arrays:
+def _unseen_score(study: Study, unit: tuple[np.ndarray, np.ndarray, Selectors]) -> Arrays:
     train, test, selectors = unit
-    fold = run_fold(cohort, train, test, partial(_fit_winner, cohort=cohort, selectors=selectors))
-    return {"score": np.array(cohort.task.papers_score(cohort.y[test], fold.scores[:, 0]))}
+    fold = run_fold(study, train, test, partial(_fit_winner, selectors=selectors))
+    return {"score": np.array(study.task.papers_score(study.y[test], fold.scores[:, 0]))}
 
 
-def _shuffled_score(table: Cohort, unit: tuple[int, Selectors]) -> Arrays:
+def _shuffled_score(table: Study, unit: tuple[int, Selectors]) -> Arrays:
     number, selectors = unit
-    y = permuted(table.y, table.groups, generator(table.seed, Stream.AUDIT, number))
+    y = table.shuffled(generator(table.seed, Stream.AUDIT, number))
     return {"score": np.array(best_cell(replace(table, y=y), selectors)[2])}
 
 
-def nested_scores(cohort: Cohort, selectors: Selectors, workers: Workers) -> np.ndarray:
+def nested_scores(study: Study, selectors: Selectors, workers: Workers) -> np.ndarray:
     """The whole protocol, preparation included, run on four fifths of the patients and scored on the rest."""
-    folds = deal(cohort.task.strata(cohort.y), cohort.groups, 5, 1, generator(cohort.seed, Stream.AUDIT))
+    folds = study.folds(5, 1, generator(study.seed, Stream.AUDIT))
     units = [(*split, selectors) for split in as_splits(folds)]
-    return np.array([each["score"] for each in workers.map(_unseen_score, cohort, units, "Audit: unseen samples")])
+    return np.array([each["score"] for each in workers.map(_unseen_score, study, units, "Audit: unseen samples")])
 
 
-def shuffled_scores(table: Cohort, selectors: Selectors, count: int, workers: Workers) -> np.ndarray:
+def shuffled_scores(table: Study, selectors: Selectors, count: int, workers: Workers) -> np.ndarray:
     units = [(number, selectors) for number in range(1, count + 1)]
     return np.array([each["score"] for each in workers.map(_shuffled_score, table, units, "Audit: shuffled labels")])

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import clone
 
-from panelwise.evaluation.fold import Cohort, Fitted, Predictor, Training, run_fold
+from panelwise.evaluation.fold import Fitted, Predictor, Training, run_fold
 from panelwise.evaluation.method import Method, count_votes
-from panelwise.evaluation.splits import Stream, deal, generator, training_masks
 from panelwise.evaluation.workers import Arrays, Workers
 from panelwise.kernels.leaders import times_in_top
 from panelwise.models.fitting import diagonal_lda
 from panelwise.selection.papers_vote import by_votes
+from panelwise.study.splits import Stream, assign_folds, generator, training_masks
+from panelwise.study.study import Study
 
 _VOTE_WEIGHTS = {"vote": (1, 2), "lasso": (1, 0), "mrmr": (0, 1)}
 _NOBODY = np.zeros(0, int)
@@ -37,17 +38,17 @@ class Round(NamedTuple):
 def inner_masks(y: np.ndarray, groups: np.ndarray, procedure: Procedure, seed: int, number: int) -> np.ndarray:
     """The training folds that round `number` ranks on."""
     rng = generator(seed, Stream.STRATIFY, number)
-    return training_masks(deal(y, groups, procedure.folds, procedure.repeats, rng))
+    return training_masks(assign_folds(y, groups, procedure.folds, procedure.repeats, rng))
 
 
 def _ranking(training: Training, procedure: Procedure, number: int) -> Arrays:
     """The features that are kept, best first, and the share of the possible points that each earned."""
-    X, y, selector = training.X, training.y, procedure.selector
+    X, y, selector = training.adjusted, training.y, procedure.selector
     if isinstance(selector, str) and selector in _VOTE_WEIGHTS:
         weights, method = _VOTE_WEIGHTS[selector], Method((procedure.top,), (), ())
         shares = weights @ count_votes(training, method) / (sum(weights) * method.subsamples)
     else:
-        masks = inner_masks(y, training.groups, procedure, training.seed, number)
+        masks = inner_masks(y, training.patients, procedure, training.seed, number)
         if isinstance(selector, str):
             shares = times_in_top(X, y, masks, procedure.top) / len(masks)
         else:
@@ -56,10 +57,10 @@ def _ranking(training: Training, procedure: Procedure, number: int) -> Arrays:
     return {"kept": kept, "shares": shares[kept]}
 
 
-def rank(cohort: Cohort, unit: tuple[np.ndarray, Procedure, int]) -> Arrays:
+def rank(study: Study, unit: tuple[np.ndarray, Procedure, int]) -> Arrays:
     rows, procedure, number = unit
     return run_fold(
-        cohort, rows, _NOBODY, lambda training: Fitted([], _ranking(training, procedure, number))
+        study, rows, _NOBODY, lambda training: Fitted([], _ranking(training, procedure, number))
     ).fitted.details
 
 
@@ -74,17 +75,18 @@ def exclusive(lists: list[np.ndarray], procedure: Procedure) -> list[np.ndarray]
 
 
 def fit_lists(training: Training, lists: list[np.ndarray]) -> Fitted:
-    return Fitted([Predictor(features, diagonal_lda(training.inputs(features), training.y)) for features in lists])
+    inputs = (training.without_batch_effects(training.inputs(features)) for features in lists)
+    return Fitted([Predictor(features, diagonal_lda(X, training.y)) for features, X in zip(lists, inputs, strict=True)])
 
 
-def rounds(cohort: Cohort, strata: np.ndarray, n_folds: int | None, rebalance: bool) -> list[Round]:
+def rounds(study: Study, strata: np.ndarray, n_folds: int | None, rebalance: bool) -> list[Round]:
     """One round a patient, or `n_folds` stratified ones.
 
     Leaving a patient out tilts the training classes against that patient's own. Rebalancing also sets aside one
     patient of the other class, so that all rounds of a stratum train on the same class counts.
     """
-    y, groups, rng = cohort.y, cohort.groups, generator(cohort.seed, Stream.OUTER)
-    folds = groups if n_folds is None else deal(2 * strata + y, groups, n_folds, 1, rng)[0]
+    y, groups, rng = study.y, study.patients, generator(study.seed, Stream.OUTER)
+    folds = groups if n_folds is None else assign_folds(2 * strata + y, groups, n_folds, 1, rng)[0]
     planned = []
     for number, fold in enumerate(np.unique(folds), 1):
         test = withheld = folds == fold
@@ -96,13 +98,13 @@ def rounds(cohort: Cohort, strata: np.ndarray, n_folds: int | None, rebalance: b
     return planned
 
 
-def _play(cohort: Cohort, unit: tuple[Round, np.ndarray, list[np.ndarray], Procedure]) -> Arrays:
+def _play(study: Study, unit: tuple[Round, np.ndarray, list[np.ndarray], Procedure]) -> Arrays:
     (number, test, withheld), strata, whole, procedure = unit
     touched, lists = np.unique(strata[test]).tolist(), list(whole)
     train = {stratum: np.setdiff1d(np.flatnonzero(strata == stratum), withheld) for stratum in touched}
     # A stratum that lost nobody keeps its ranking. The first that did is ranked in the fold that scores it.
     for stratum in touched[1:]:
-        lists[stratum] = rank(cohort, (train[stratum], procedure, number))["kept"]
+        lists[stratum] = rank(study, (train[stratum], procedure, number))["kept"]
     scores, standardised = np.zeros((len(test), len(lists))), np.zeros(len(test))
     for stratum in touched:
 
@@ -114,9 +116,9 @@ def _play(cohort: Cohort, unit: tuple[Round, np.ndarray, list[np.ndarray], Proce
             return Fitted(fitted.predictors, {"fitted": own.model.scores(training.inputs(own.features))})
 
         inside = strata[test] == stratum
-        fold = run_fold(cohort, train[stratum], test[inside], fit)
+        fold = run_fold(study, train[stratum], test[inside], fit)
         scores[inside] = fold.scores[:, :, 0]
-        standardised[inside] = cohort.task.standardised(scores[inside, stratum], fold.fitted.details["fitted"])
+        standardised[inside] = study.task.standardised(scores[inside, stratum], fold.fitted.details["fitted"])
     kept = {f"kept {stratum}": features for stratum, features in enumerate(exclusive(lists, procedure))}
     return {"scores": scores, "standardised": standardised} | kept
 
@@ -128,13 +130,13 @@ class Played:
     frequencies: np.ndarray  # (strata, p): the share of rounds that kept each feature
 
 
-def rank_strata(cohort: Cohort, strata: np.ndarray, procedure: Procedure, workers: Workers) -> list[Arrays]:
+def rank_strata(study: Study, strata: np.ndarray, procedure: Procedure, workers: Workers) -> list[Arrays]:
     units = [(np.flatnonzero(strata == stratum), procedure, 0) for stratum in np.unique(strata)]
-    return workers.map(rank, cohort, units, "Ranking")
+    return workers.map(rank, study, units, "Ranking")
 
 
 def play(
-    cohort: Cohort,
+    study: Study,
     strata: np.ndarray,
     whole: list[Arrays],
     planned: list[Round],
@@ -143,12 +145,12 @@ def play(
 ) -> Played:
     """Run the rounds. `whole` is what `rank_strata` gave."""
     lists = [each["kept"] for each in whole]
-    results = workers.map(_play, cohort, [(each, strata, lists, procedure) for each in planned], "Leaving patients out")
+    results = workers.map(_play, study, [(each, strata, lists, procedure) for each in planned], "Leaving patients out")
     order = np.argsort(np.concatenate([each.test for each in planned]))
     scores, standardised = (
         np.concatenate([each[key] for each in results])[order] for key in ("scores", "standardised")
     )
     kept = [np.concatenate([each[f"kept {stratum}"] for each in results]) for stratum in range(len(lists))]
     return Played(
-        scores, standardised, np.array([np.bincount(k, minlength=cohort.X.shape[1]) for k in kept]) / len(planned)
+        scores, standardised, np.array([np.bincount(k, minlength=study.X.shape[1]) for k in kept]) / len(planned)
     )

@@ -17,11 +17,11 @@ from threadpoolctl import ThreadpoolController
 from panelwise.evaluation import forks
 from panelwise.evaluation.checkpoints import Checkpoints
 from panelwise.evaluation.cluster import Cluster
-from panelwise.evaluation.fold import Cohort
 from panelwise.evaluation.processes import Processes
+from panelwise.study.study import Study
 
 Arrays = dict[str, np.ndarray]
-Work = Callable[[Cohort, Any], Arrays]
+Work = Callable[[Study, Any], Arrays]
 Outcome = TypeVar("Outcome")
 Progress = Callable[[str, int, int], None]
 
@@ -36,14 +36,14 @@ def _libraries() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _run(work: Work, index: int, unit: Any, cohort: Cohort) -> tuple[int, Arrays]:
+def _run(work: Work, index: int, unit: Any, study: Study) -> tuple[int, Arrays]:
     # One BLAS thread everywhere keeps `--jobs` the whole budget, and the arithmetic the same for any worker count.
     with (
         _libraries().limit(limits=1),
         parallel_config(backend="sequential"),  # for a user's selector with `n_jobs`
         sklearn.config_context(assume_finite=True, skip_parameter_validation=True),
     ):
-        return index, work(cohort, unit)
+        return index, work(study, unit)
 
 
 def job_count(asked: int | None, n_values: int = 0) -> int:
@@ -89,13 +89,13 @@ class Workers:
             if isinstance(cause := cause.__cause__, KeyboardInterrupt):
                 raise cause from None
 
-    def map(self, work: Work, cohort: Cohort, units: Sequence[Any], label: str) -> list[Arrays]:
+    def map(self, work: Work, study: Study, units: Sequence[Any], label: str) -> list[Arrays]:
         """``work(cohort, unit)`` for each unit, in order. `work` must be importable by name."""
-        stage = self.checkpoints.stage(cohort, work, units) if self.checkpoints else None
+        stage = self.checkpoints.stage(study, work, units) if self.checkpoints else None
         results: dict[int, Arrays] = stage.finished() if stage else {}
         waiting = [(index, unit) for index, unit in enumerate(units) if index not in results]
         self._show(label, len(results), len(units))
-        for index, result in self._compute(work, cohort, waiting):
+        for index, result in self._compute(work, study, waiting):
             results[index] = result
             if stage:
                 stage.keep(index, result)
@@ -115,41 +115,41 @@ class Workers:
         if self.progress:
             self.progress(label, done, total)
 
-    def _compute(self, work: Work, cohort: Cohort, waiting: list[tuple[int, Any]]) -> Iterator[tuple[int, Arrays]]:
+    def _compute(self, work: Work, study: Study, waiting: list[tuple[int, Any]]) -> Iterator[tuple[int, Arrays]]:
         tasks: list[forks.Task] = [partial(_run, work, *each) for each in waiting]
         if self.cluster:
-            return self.cluster.map(tasks, cohort, self._do_chores)
+            return self.cluster.map(tasks, study, self._do_chores)
         is_shared = self.jobs > 1 and len(tasks) > 1
         if is_shared and forks.are_safe():
-            return self._forks_for(cohort).map(tasks, self._do_chores)
+            return self._forks_for(study).map(tasks, self._do_chores)
         # The workers of a user's own pool may have no children.
-        threads = cohort.X.size >= _LARGE or current_process().daemon
+        threads = study.X.size >= _LARGE or current_process().daemon
         if is_shared and not threads and Processes.are_running():
-            return self._processes_for(cohort).map(tasks, self._do_chores)
+            return self._processes_for(study).map(tasks, self._do_chores)
         self._do_chores()
         if is_shared and threads:
             parallel = Parallel(self.jobs, backend="threading", return_as="generator_unordered", batch_size=1)
-            return parallel(delayed(task)(cohort) for task in tasks)
-        return self._alone_at_first(tasks, cohort)
+            return parallel(delayed(task)(study) for task in tasks)
+        return self._alone_at_first(tasks, study)
 
-    def _alone_at_first(self, tasks: list[forks.Task], cohort: Cohort) -> Iterator[tuple[int, Arrays]]:
+    def _alone_at_first(self, tasks: list[forks.Task], study: Study) -> Iterator[tuple[int, Arrays]]:
         times = []
         while tasks:
             start = time.perf_counter()
-            yield tasks.pop(0)(cohort)
+            yield tasks.pop(0)(study)
             times.append(time.perf_counter() - start)
             # The first unit also pays for loading the kernels, so it says little about the rest.
             if self.jobs > 1 and len(times) > 1 and min(times) * len(tasks) > _WORTH_SPAWNING:
-                yield from self._processes_for(cohort).map(tasks)
+                yield from self._processes_for(study).map(tasks)
                 return
 
-    def _forks_for(self, cohort: Cohort) -> forks.Forks:
-        if self._forks is None or self._forks.argument is not cohort:
+    def _forks_for(self, study: Study) -> forks.Forks:
+        if self._forks is None or self._forks.argument is not study:
             self._forked.close()
-            self._forks = self._forked.enter_context(forks.Forks(self.jobs - 1, cohort))
+            self._forks = self._forked.enter_context(forks.Forks(self.jobs - 1, study))
         return self._forks
 
-    def _processes_for(self, cohort: Cohort) -> Processes:
-        if self._processes is None or self._processes.argument is not cohort:
-            self._processes = Processes(self.jobs - 1, cohort)
+    def _processes_for(self, study: Study) -> Processes:
+        if self._processes is None or self._processes.argument is not study:
+            self._processes = Processes(self.jobs - 1, study)
         return self._processes

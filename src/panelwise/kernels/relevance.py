@@ -1,6 +1,7 @@
 """How much of each feature's variation the outcome explains, on many subsamples at once."""
 
 import numpy as np
+from scipy.special import chdtrc
 
 from panelwise.kernels._jit import jit
 
@@ -104,3 +105,10 @@ def top(scores: np.ndarray, count: int) -> np.ndarray:
     if len(chosen) > count:
         chosen = np.sort(chosen[np.argsort(-scores[chosen], kind="stable")[:count]])
     return chosen
+
+
+def dependence(first: np.ndarray, second: np.ndarray, patients: int) -> tuple[float, float]:
+    """Cramér's V and the p-value of Pearson's chi-squared test, in the form that also takes numbers."""
+    a, b = (response_bases(each, np.ones((1, len(each))))[0] for each in (first, second))
+    shared = float(((a @ b.T) ** 2).sum())
+    return float(np.sqrt(shared / min(len(a), len(b)))), float(chdtrc(len(a) * len(b), patients * shared))

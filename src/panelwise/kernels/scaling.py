@@ -35,3 +35,16 @@ def z_scores(columns: np.ndarray, means: np.ndarray, spreads: np.ndarray, clip: 
             z = clip if z > clip else z
             z = -clip if z < -clip else z
             columns[j, i] = 0.0 if np.isnan(z) else z
+
+
+@jit
+def extremes(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The lowest and highest observed value of each row; inf and -inf where it has none."""
+    lows, highs = np.empty(len(columns)), np.empty(len(columns))
+    for j in range(len(columns)):
+        low, high = np.inf, -np.inf
+        for value in columns[j]:
+            low = value if value < low else low
+            high = value if value > high else high
+        lows[j], highs[j] = low, high
+    return lows, highs

@@ -13,6 +13,7 @@ from sklearn.svm import SVC, SVR
 from panelwise.kernels.adaboost import samme_r
 from panelwise.kernels.cox import RiskSets, cox_ridge
 from panelwise.kernels.dlda import dlda
+from panelwise.kernels.logistic import logistic_ridge
 from panelwise.kernels.relevance import class_indicators
 from panelwise.kernels.ridge import ridge
 from panelwise.kernels.scaling import moments
@@ -39,9 +40,12 @@ def papers_logistic(X: np.ndarray, labels: np.ndarray) -> Model:
 
 def shrunk_logistic(X: np.ndarray, labels: np.ndarray) -> Model:
     """Strongly penalised, since the markers were picked for fitting these very samples."""
-    estimator = LogisticRegression(solver="newton-cholesky" if labels.max() == 1 else "lbfgs", max_iter=1000)
     # Weights of 0.05 are the penalty C = 0.05, under a name that every version of scikit-learn knows.
-    fitted = estimator.fit(X, labels, 0.05 * balancing_weights(labels))
+    weights = 0.05 * balancing_weights(labels)
+    if labels.max() == 1:
+        coef, intercept = logistic_ridge(X, labels, weights)
+        return linear(coef[None], np.array([intercept]))
+    fitted = LogisticRegression(max_iter=1000).fit(X, labels, weights)
     return linear(fitted.coef_, fitted.intercept_)
 
 

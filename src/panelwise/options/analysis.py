@@ -12,8 +12,20 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 
 
 @dataclass(frozen=True, kw_only=True)
-class QuestionOptions(Options):
-    """What to predict, and which samples belong together."""
+class GroupingOptions(Options):
+    """Which samples belong together. What is not said here is found from the data."""
+
+    groups: str | None = None
+    """The column that names the patient, whose samples then stay together; 'none' if all samples are independent."""
+    batch: tuple[str, ...] = ()
+    """A technical grouping, such as a plate or site: samples are compared only within it. Or 'none'."""
+    clinical: tuple[str, ...] = ()
+    """Columns, as A,B, that describe the patient and not the handling, and so are never taken for a batch."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuestionOptions(GroupingOptions):
+    """What to predict."""
 
     target: str | None = None
     """What to predict: a sample column, or a feature by id or gene symbol. With --event, the time (A, or A,B)."""
@@ -23,20 +35,20 @@ class QuestionOptions(Options):
     """The kind of target, if not the inferred one."""
     event: str | None = None
     """The column that says whether the event was seen. It makes the task survival."""
-    groups: str | None = None
-    """The column that names the patient, whose samples then stay together; 'none' if all samples are independent."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class PrepareOptions(Options):
     """All of these are learned inside the training folds."""
 
-    max_missing: float = between(0.3, 0, 1)
-    """Drop features that are missing in more than this share of the training samples."""
+    max_missing: float | None = between(None, 0, 1)
+    """Drop features missing in over this share of the training samples: by default 0.3, or 0.8 if undetected."""
+    gaps: Literal["auto", "undetected", "average"] = "auto"
+    """What an empty cell counts as: too low to detect, or the average. 'auto' learns it from the training samples."""
     transform: Literal["auto", "log2", "none"] = "auto"
     """Whether to take logs. 'auto' goes by the format, or else by the shape of the values."""
     normalize: Literal["auto", "median", "total", "none"] = "auto"
-    """Remove each sample's depth or loading. 'auto' does so for counts, and for intensities whose loading varies."""
+    """Remove each sample's depth or loading. 'auto' does so for counts, and if it is large or tied to the outcome."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,8 +67,6 @@ class DiscoverOptions(SelectorOptions):
     """Sample columns that are always in the model, as A,B. Markers are chosen for what they add."""
     subgroups: tuple[str, ...] = ()
     """Sample columns to report performance by, as A,B. By default sex, if there is such a column."""
-    batch: tuple[str, ...] = ()
-    """Columns to check for a tie to the target, besides those named like a site, plate or batch."""
     max_features: int | None = between(None, 1, 200)
     """The most markers in the panel; by default 20."""
     min_features: int = between(1, 1, 200)
@@ -91,21 +101,27 @@ class PublishedOptions(SelectorOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PredictOptions(Options):
+class GuardOptions(Options):
+    """Ways past the checks on new data."""
+
+    allow_missing_markers: bool = False
+    """Score even if markers are absent, as zero counts or as training means. A sample that lacks most gets no call."""
+    allow_scale_shift: bool = False
+    """Score even if markers look to be in other units, or far outside the training range."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PredictOptions(GuardOptions, GroupingOptions):
     target: str | None = None
     """The observed outcome. With it, this is an external validation; nothing is refitted."""
     event: str | None = None
     """For a survival panel, the column that says whether the event was seen; by default the one used in training."""
-    groups: str | None = None
-    """The column that names the patient, or 'none'. It matters for the intervals of a validation."""
+    positive: str | None = None
+    """The level that counts as positive, or as the event, if it is not coded as in training."""
     subgroups: tuple[str, ...] = ()
     """Sample columns to report performance by, as A,B. By default sex, if there is such a column."""
     stratum: str | None = None
     """For a `stratify` run, score every sample with this stratum's panel, not each with its own."""
-    allow_missing_markers: bool = False
-    """Score even if markers are absent, by giving them their training mean."""
-    allow_scale_shift: bool = False
-    """Score even if markers look to be on another scale than in training."""
 
 
 @dataclass(frozen=True, kw_only=True)

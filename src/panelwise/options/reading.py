@@ -32,7 +32,7 @@ class ReadOptions(Options):
     average_replicates: str | None = None
     """Average the samples that share a value in this column."""
     change: str | None = None
-    """Use each patient's change between two samples as the features, as COL=BEFORE,AFTER."""
+    """Use each patient's change between two samples, as COL=BEFORE,AFTER; 'none' if the values are changes."""
     pair_by: str | None = None
     """The column that names the patient, for --change."""
     orientation: Literal["auto", "rows", "columns"] = "auto"

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from panelwise.errors import InputError, listing
-from panelwise.options.checked import Options, between
+from panelwise.options.analysis import GuardOptions
+from panelwise.options.checked import between
 
 _SELECTORS = ("bw", "vote", "lasso", "mrmr")
 
 
 @dataclass(frozen=True, kw_only=True)
-class StratifyOptions(Options):
+class StratifyOptions(GuardOptions):
     """From Python, `selector` may be any scikit-learn selector."""
 
     by: str | None = None

@@ -1,6 +1,7 @@
-"""Normalisation, logs, imputation and scaling: learned from training samples, then frozen."""
+"""Normalisation, logs, gaps and scaling: learned from training samples, then frozen."""
 
 from panelwise.preprocessing.frozen import Preprocessor
-from panelwise.preprocessing.learning import Layer, Preparation, learn
+from panelwise.preprocessing.learning import learn
+from panelwise.preprocessing.settings import Layer, Outcomes, Preparation
 
-__all__ = ["Layer", "Preparation", "Preprocessor", "learn"]
+__all__ = ["Layer", "Outcomes", "Preparation", "Preprocessor", "learn"]

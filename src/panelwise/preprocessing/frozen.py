@@ -5,29 +5,21 @@ from typing import Self
 
 import numpy as np
 
-from panelwise.kernels.scaling import z_scores
+from panelwise.preprocessing.loading import Normaliser
+from panelwise.preprocessing.scales import log_scale
 
-CLIP = 8.0  # standard deviations; one wild value must not decide a prediction
-
-
-def log_scale(columns: np.ndarray, cofactors: np.ndarray) -> np.ndarray:
-    """Transform features (rows) in place: by log2 at cofactor 0, by arcsinh at a positive one, not at all at NaN.
-
-    The arcsinh is scaled to be log2 far from zero, and also takes zeros and negative values.
-    """
-    plain, soft = cofactors == 0, cofactors > 0
-    if plain.all():
-        return np.log2(np.maximum(columns, 1e-300, out=columns), out=columns)
-    columns[plain] = np.log2(np.maximum(columns[plain], 1e-300))
-    columns[soft] = np.arcsinh(columns[soft] / cofactors[soft, None]) / np.log(2)
-    return columns
-
-
-def row_medians(values: np.ndarray) -> np.ndarray:
-    """The median of each row's observed values, or 0 where it has none."""
-    ordered, counts = np.sort(values, axis=1), (~np.isnan(values)).sum(axis=1)
-    rows = np.arange(len(values))
-    return np.nan_to_num((ordered[rows, np.maximum(counts - 1, 0) // 2] + ordered[rows, counts // 2]) / 2)
+PER_FEATURE = {
+    "kept": bool,
+    "layers": int,
+    "cofactors": float,
+    "floors": float,
+    "ceilings": float,
+    "gap_sides": int,
+    "lows": float,
+    "highs": float,
+    "means": float,
+    "spreads": float,
+}
 
 
 def _picked(X: np.ndarray, features: np.ndarray, rows: np.ndarray | None) -> np.ndarray:
@@ -35,40 +27,24 @@ def _picked(X: np.ndarray, features: np.ndarray, rows: np.ndarray | None) -> np.
 
 
 @dataclass(frozen=True)
-class Normaliser:
-    """Removes each sample's depth or loading, measured against reference features of the training samples."""
-
-    method: str  # "median" of ratios, or "total"
-    logged: bool  # whether the values arrive as logs
-    features: np.ndarray
-    levels: np.ndarray  # typical log2 value of each reference feature, or of their total
-
-    def log_sizes(self, reference_columns: np.ndarray) -> np.ndarray:
-        if self.method == "total":
-            totals = np.nansum(reference_columns, axis=0)
-            return np.log2(totals, out=np.full(len(totals), self.levels[0]), where=totals > 0) - self.levels[0]
-        logs = reference_columns if self.logged else np.log2(np.where(reference_columns > 0, reference_columns, np.nan))
-        return row_medians(logs.T - self.levels)
-
-    def remove(self, columns: np.ndarray, log_sizes: np.ndarray) -> np.ndarray:
-        return columns - log_sizes if self.logged else columns / np.exp2(log_sizes)
-
-
-@dataclass(frozen=True)
 class Preprocessor:
-    """Arrays with one entry a feature. A missing value becomes the training mean."""
+    """Arrays with one entry a feature. From `floors` on they are on the model's scale: normalised, then logged."""
 
     kept: np.ndarray
+    layers: np.ndarray
     cofactors: np.ndarray
+    floors: np.ndarray  # what a value below the detection limit counts as
+    ceilings: np.ndarray  # and one above the upper limit
+    gap_sides: np.ndarray  # a gap counts as the floor (-1), the mean (0) or the ceiling (1)
+    lows: np.ndarray  # a value is held between these, so that one wild reading cannot decide a score
+    highs: np.ndarray
     means: np.ndarray
     spreads: np.ndarray  # 0 for a feature that is constant or was dropped
-    layers: np.ndarray
     normalisers: tuple[Normaliser | None, ...]  # one a layer
     standardise: bool = True
-    clip: float = CLIP
 
-    def on_model_scale(self, X: np.ndarray, features: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
-        """The features (rows of the result) normalised and logged, with missing values still missing."""
+    def measured(self, X: np.ndarray, features: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+        """The features (rows of the result) normalised and logged. Gaps stay NaN, and values beyond a limit ±inf."""
         columns = _picked(X, features, rows).astype(float, copy=False)
         for layer, normaliser in enumerate(self.normalisers):
             if normaliser is not None and (own := self.layers[features] == layer).any():
@@ -76,22 +52,28 @@ class Preprocessor:
                 columns[own] = normaliser.remove(columns[own], sizes)
         if np.isnan(self.cofactors[features]).all():
             return columns
-        # A zero where training saw none is a low reading, not an infinitely low one.
-        unseen = (columns <= 0) & (self.cofactors[features, None] == 0)
-        low = self.means[features] - 3 * self.spreads[features]
-        return np.where(unseen, low[:, None], log_scale(columns, self.cofactors[features]))
+        # A zero where training saw none was not detected.
+        undetected = (columns <= 0) & (self.cofactors[features, None] == 0)
+        return np.where(undetected, -np.inf, log_scale(columns, self.cofactors[features]))
 
-    def finish(self, columns: np.ndarray, features: np.ndarray | slice) -> np.ndarray:
-        """Impute and scale, in place, features that are on the model's scale."""
-        if self.standardise:
-            z_scores(columns, self.means[features], self.spreads[features], self.clip)
-        else:
-            np.copyto(columns, self.means[features, None], where=np.isnan(columns))
+    def on_model_scale(self, X: np.ndarray, features: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+        """As `measured`, with undetected values at their floor or ceiling. Other gaps stay NaN."""
+        columns = self.measured(X, features, rows)
+        if not np.isfinite(columns).all():
+            sides = np.where(np.isnan(columns), self.gap_sides[features, None], np.sign(columns) * np.isinf(columns))
+            np.copyto(columns, self.floors[features, None], where=sides < 0)
+            np.copyto(columns, self.ceilings[features, None], where=sides > 0)
         return columns
+
+    def terms(self, X: np.ndarray, features: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+        """Shape (samples, features): the numbers that a formula weighs."""
+        columns = self.on_model_scale(X, features, rows).clip(self.lows[features, None], self.highs[features, None])
+        return np.where(np.isnan(columns), self.means[features, None], columns).T
 
     def apply(self, X: np.ndarray, features: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
         """The given features of the given samples, ready for a model."""
-        return self.finish(self.on_model_scale(X, features, rows), features).T
+        terms, spreads = self.terms(X, features, rows), self.spreads[features]
+        return (terms - self.means[features]) / np.where(spreads > 0, spreads, np.inf) if self.standardise else terms
 
     def narrowed(self, features: np.ndarray) -> tuple[np.ndarray, Self]:
         """The columns that `features` need (themselves first), and the preprocessor for a table of only those."""
@@ -102,6 +84,6 @@ class Preprocessor:
         needed = np.concatenate([features, np.setdiff1d(references, features)])
         position = np.zeros(len(self.kept), int)
         position[needed] = np.arange(len(needed))
-        arrays = {name: getattr(self, name)[features] for name in ("kept", "cofactors", "means", "spreads", "layers")}
+        arrays = {name: getattr(self, name)[features] for name in PER_FEATURE}
         normalisers = tuple(each and replace(each, features=position[each.features]) for each in used)
         return needed, replace(self, normalisers=normalisers, **arrays)

@@ -34,14 +34,12 @@ def refuse_options(options: ReadOptions, reason: str, *unused: str) -> None:
 
 def read_each(
     read: Callable[[Source, ReadOptions], Result],
-    sources: Sequence[Source],
-    options: ReadOptions,
+    sources: Sequence[tuple[Source, ReadOptions]],
     replayed: Collection[str],
 ) -> list[Result]:
-    """Read each source with those of the options that apply to it. One that applies to none is an error."""
+    """Read each source with those of its options that apply to it. One that applies to none is an error."""
     results, refused = [], list[str]()
-    for source in sources:
-        own = options
+    for source, own in sources:
         while True:
             try:
                 results.append(read(source, own))

@@ -1,6 +1,6 @@
 """The steps from any input to the Dataset that an analysis takes."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from panelwise.dataset import Dataset
 from panelwise.errors import InputError
 from panelwise.options.reading import ReadOptions
-from panelwise.readers import sample_tables
+from panelwise.readers import recipe, sample_tables
 from panelwise.readers.assemble import without_control_samples
 from panelwise.readers.control_samples import control_kinds
 from panelwise.readers.ids import refuse_repeats
@@ -26,7 +26,7 @@ def read(
     options: ReadOptions | None = None,
     *,
     expected_features: Iterable[str] = (),
-    replayed: Collection[str] = (),
+    replayed: Mapping[str, Any] | None = None,
 ) -> Dataset:
     """Read an omics table, join its sample tables, and shape it as the options say.
 
@@ -39,29 +39,32 @@ def read(
     expected_features : iterable of str
         Feature ids that the table should have, such as a saved panel's. They settle its orientation, and are
         features whatever their names.
-    replayed : collection of str
-        The options that come from a saved panel, not from the user. They are ignored where they do not apply.
+    replayed : dict, optional
+        A saved panel's recipe. The user's options overrule it, and it is ignored where it does not apply.
     """
     options = options or ReadOptions()
+    replayed = recipe.still_to_apply(replayed or {}, source, options)
+    options = recipe.with_recipe(options, replayed)
     inputs = inputs_of(source)
     options = replace(options, gene_names=options.gene_names or inputs.gene_names)
     # The options about sample tables are for the user's own.
     loaded = [read_sample_tables(table, ReadOptions()) for table in inputs.samples]
-    loaded += read_each(read_sample_tables, options.samples, options, replayed)
+    loaded += read_each(read_sample_tables, [(table, options) for table in options.samples], replayed)
     if not options.samples:
         unused = {"samples_sheet", "samples_id_column", "match_by_order"}.difference(replayed)
         refuse_options(options, "there is no --samples table", *sorted(unused))
     tables = [sheets for sheets, _ in loaded]
     hints = Hints(sample_tables.known_ids(tables), frozenset(expected_features))
-    parts = read_each(partial(read_data, hints=hints), list(inputs.layers.values()), options, replayed)
-    layers = {name: with_undetected_values(part, options) for name, part in zip(inputs.layers, parts, strict=True)}
+    stated = recipe.for_layers(options, replayed, len(inputs.layers))
+    parts = read_each(partial(read_data, hints=hints), list(zip(inputs.layers.values(), stated, strict=True)), replayed)
+    layers = dict(zip(inputs.layers, map(with_undetected_values, parts, stated), strict=True))
     data = join_layers(layers) if len(layers) > 1 else next(iter(layers.values()))
     data = sample_tables.join_all(data, tables[: len(inputs.samples)], ReadOptions())
     data = sample_tables.join_all(data, tables[len(inputs.samples) :], options)
     data = replace(data, sources=data.sources + tuple(file for _, files in loaded for file in files))
     if not isinstance(source, Dataset):
         data = without_control_samples(data, control_kinds(data), options)
-    data = shape(data, options)
+    data = recipe.recorded(shape(data, options, replayed), options, list(layers.values()))
     _check(data)
     return data.noting(*inputs.notes)
 

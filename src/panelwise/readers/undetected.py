@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from panelwise.dataset import Dataset, spell
+from panelwise.dataset import Dataset, spell, to_floats
 from panelwise.dataset.measurements import ABOVE, BELOW, NO_AMPLIFICATION
 from panelwise.options.reading import ReadOptions
 
@@ -20,7 +20,7 @@ _PROBE = 1000  # features that stand for the table
 def with_undetected_values(data: Dataset, options: ReadOptions) -> Dataset:
     """Apply the stated scale and codes for missing, and find those that the values themselves give away."""
     data = _with_scale(data, options.scale)
-    asked = pd.to_numeric(pd.Series(options.missing, dtype=object), errors="coerce").dropna().tolist()
+    asked = [code for code in to_floats(options.missing).tolist() if not np.isnan(code)]
     data = _without_codes(data, asked + [0.0] * (options.zeros == "missing"), "as asked")
     for code in _heaps_apart(data, with_zero=options.zeros == "auto"):
         remedy = "; --zeros values keeps them" if code == 0 else ""

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from panelwise.analyses import wording
+from panelwise import wording
 
 MISSING = "n/a"
 

@@ -8,7 +8,8 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
-from panelwise.analyses import markers, wording
+from panelwise import wording
+from panelwise.analyses import markers
 from panelwise.analyses.compare import rank_column
 from panelwise.analyses.record import Record
 from panelwise.evaluation import forks

@@ -10,9 +10,9 @@ import pandas as pd
 
 from panelwise.analyses.markers import labels
 from panelwise.analyses.record import Record
-from panelwise.analyses.wording import counted, number, with_interval
 from panelwise.dataset import Dataset
 from panelwise.errors import listing
+from panelwise.wording import counted, number, with_interval
 
 _WIDTH = 110
 _MOST_ROWS = 25
@@ -106,7 +106,9 @@ def _suspects(summary: dict[str, Any]) -> list[str]:
 
 def _discover(record: Record) -> list[list[str]]:
     summary, tables, estimate = record.summary, record.tables, record.summary["estimate"]
-    title = f"{'Unsupported panel' if summary['signal'] is False else 'Panel'} (model {summary['model']})"
+    title = (
+        f"{'Unsupported panel' if tables['panel']['supported'].eq(False).any() else 'Panel'} (model {summary['model']})"
+    )
     headline = f"{estimate['metric']} {with_interval(estimate)}; stability of the panel {number(summary['stability'])}"
     return [
         marker_lines(title, tables["panel"]),
@@ -127,7 +129,8 @@ def _published(record: Record) -> list[list[str]]:
 
 def _predict(record: Record) -> list[list[str]]:
     if record.summary["estimate"] is None:
-        table = record.tables["predictions"].round(3)
+        table = record.tables["predictions"].round(3).map(lambda cell: "" if pd.isna(cell) else cell)
+        table = table.drop(columns="reason") if "reason" in table and not table["reason"].any() else table
         return [aligned([list(table.columns), *table.itertuples(index=False)])]
     rows = [(name, with_interval(each)) for name, each in record.summary["metrics"].items()]
     return [aligned([("metric", "value"), *rows]), _suspects(record.summary)]

@@ -11,7 +11,7 @@ import pandas as pd
 
 from panelwise.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 # A signed number is harmless; anything else that starts so is run by spreadsheets.
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]+$)")
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from panelwise.errors import InputError
 from panelwise.kernels.concordance import concordance
+from panelwise.kernels.groups import crossed
 from panelwise.kernels.lasso import Folds
 from panelwise.models.calibration import Calibration
 from panelwise.models.fitting import ridge_regression
@@ -18,6 +19,7 @@ from panelwise.selection.smooth_vote import Ranker, least_squares_ranker
 
 Fit = Callable[[np.ndarray, np.ndarray], Model]
 Ratio = tuple[np.ndarray, np.ndarray]
+Unseen = Callable[[], tuple[np.ndarray, np.ndarray, np.ndarray]]  # standardised scores, outcomes and weights
 VOTING = "Voting"
 
 
@@ -27,7 +29,6 @@ class Recipe:
 
     fit: Fit
     linear: bool = False  # a formula; where it is penalised, scaling a marker sets how much that is trusted
-    quadratic: bool = False  # time grows with the square of the samples
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,9 @@ class Held:
 
     outputs: np.ndarray  # (n, k) probabilities, values or risks
     thresholds: np.ndarray  # (n,) of the model that scored each sample
+
+    def of(self, rows: np.ndarray) -> "Held":
+        return Held(self.outputs[rows], self.thresholds[rows])
 
 
 @dataclass(frozen=True)
@@ -80,10 +84,13 @@ class Task(ABC):
         """Codes that folds share out evenly."""
 
     @abstractmethod
-    def score(self, y: np.ndarray, scores: np.ndarray, folds: np.ndarray, weights: np.ndarray) -> Ratio:
+    def score(
+        self, y: np.ndarray, scores: np.ndarray, folds: np.ndarray, batches: np.ndarray, weights: np.ndarray
+    ) -> Ratio:
         """The metric's numerator (resamples, candidates) and denominator (resamples, 1), for scores (n, candidates, k).
 
-        Scores from different folds share no scale, so they are never ranked against each other.
+        Scores from different folds share no scale, so they are never ranked against each other. What tells
+        only the batches apart earns nothing.
         """
 
     @abstractmethod
@@ -98,7 +105,7 @@ class Task(ABC):
 
     @abstractmethod
     def effects(self, values: np.ndarray, y: np.ndarray) -> tuple[float, str]:
-        """One marker's effect size and its direction in words."""
+        """One marker's effect size and its direction in words, from values that rise with its amount."""
 
     @abstractmethod
     def describe(self, y: np.ndarray) -> dict[str, object]:
@@ -119,6 +126,10 @@ class Task(ABC):
     def effective_size(self, y: np.ndarray) -> float:
         return len(y)
 
+    def size_at_chance(self, y: np.ndarray) -> float:
+        """The number of coin tosses whose share of heads varies as much as the metric does without signal."""
+        return self.effective_size(y)
+
     def ranker(self, outcomes: np.ndarray, responses: np.ndarray, masks: np.ndarray) -> Ranker:
         """Relevance and LASSO for subsamples that each have their own outcome and responses."""
         return least_squares_ranker(responses, masks)
@@ -134,15 +145,17 @@ class Task(ABC):
     def score_names(self) -> list[str]:
         """What each calibrated score is."""
 
-    def on_one_scale(self, held: Held) -> Held:
+    def on_one_scale(self, held: Held, batches: np.ndarray) -> Held:
         """Predictions from different folds, made comparable without changing any call."""
         return held
 
-    def calibrate(
-        self, fitted: np.ndarray, y: np.ndarray, unseen: Callable[[], tuple[np.ndarray, np.ndarray]]
-    ) -> Calibration:
+    def calibrate(self, fitted: np.ndarray, y: np.ndarray, unseen: Unseen) -> Calibration:
         """From a model's scores on its own training samples and, if asked for, standardised scores on unseen ones."""
         return Calibration()
+
+    def threshold(self, y: np.ndarray) -> float:
+        """Where calibrated outputs are cut in two, given the training outcomes."""
+        return 0.0
 
     def standardised(self, scores: np.ndarray, fitted: np.ndarray) -> np.ndarray:
         centre, spread = self.score_scale(fitted)
@@ -174,11 +187,17 @@ class Task(ABC):
 
 
 def concordance_within_folds(
-    risks: np.ndarray, times: np.ndarray, events: np.ndarray, folds: np.ndarray, weights: np.ndarray
+    risks: np.ndarray,
+    times: np.ndarray,
+    events: np.ndarray,
+    folds: np.ndarray,
+    batches: np.ndarray,
+    weights: np.ndarray,
 ) -> Ratio:
+    cells = crossed(folds, batches)
     parts = [
         concordance(risks[inside], times[inside], events[inside], weights[:, inside])
-        for inside in (folds == fold for fold in np.unique(folds))
+        for inside in (cells == cell for cell in np.unique(cells))
     ]
     return np.sum([part[0] for part in parts], axis=0), np.sum([part[1] for part in parts], axis=0)
 

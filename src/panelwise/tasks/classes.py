@@ -1,6 +1,6 @@
 """Two classes, and more than two."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import ClassVar
 
@@ -10,12 +10,13 @@ from scipy.special import expit, logit
 from sklearn.model_selection import StratifiedKFold
 
 from panelwise.errors import InputError
+from panelwise.kernels.groups import less_group_means
 from panelwise.kernels.lasso import Folds
 from panelwise.models import fitting
 from panelwise.models.calibration import Calibration, fit_sigmoid, logistic_line
 from panelwise.models.forest import forest
 from panelwise.models.frozen import Model
-from panelwise.tasks.base import Fit, Held, Metric, Ratio, Recipe, Task, concordance_within_folds, divide
+from panelwise.tasks.base import Fit, Held, Metric, Ratio, Recipe, Task, Unseen, concordance_within_folds, divide
 
 _CONFIDENT = 0.9
 
@@ -26,12 +27,12 @@ class Multiclass(Task):
     models: ClassVar[Mapping[str, Recipe]] = {
         "LR": Recipe(fitting.shrunk_logistic, linear=True),
         "DLDA": Recipe(fitting.diagonal_lda, linear=True),
-        "SVM": Recipe(partial(fitting.svm, balanced=True), quadratic=True),
-        "KNN": Recipe(fitting.neighbours, quadratic=True),
+        "SVM": Recipe(partial(fitting.svm, balanced=True)),
+        "KNN": Recipe(fitting.neighbours),
         "AdaBoost": Recipe(fitting.adaboost),
         "RF": Recipe(forest),
     }
-    default_models = ("LR", "SVM")
+    default_models = ("LR",)
     papers_models: ClassVar[Mapping[str, Fit]] = {
         "SVM": fitting.svm,
         "LR": fitting.papers_logistic,
@@ -76,21 +77,27 @@ class Multiclass(Task):
     def score_names(self) -> list[str]:
         return [f"score of {level}" for level in self.levels]
 
-    def score(self, y: np.ndarray, scores: np.ndarray, folds: np.ndarray, weights: np.ndarray) -> Ratio:
-        totals = weights @ self._indicators(y)
-        recalls = (weights / np.maximum(totals, 1e-9)[:, y]) @ (scores.argmax(axis=2) == y[:, None])
-        return recalls, (totals > 0).sum(axis=1, keepdims=True).astype(float)
+    def score(
+        self, y: np.ndarray, scores: np.ndarray, folds: np.ndarray, batches: np.ndarray, weights: np.ndarray
+    ) -> Ratio:
+        classes, called = self._indicators(y), scores.argmax(axis=2)
+        totals = weights @ classes
+        shares, n_present = weights / np.maximum(totals, 1e-9)[:, y], (totals > 0).sum(axis=1, keepdims=True)
+        if not np.ptp(batches):
+            return shares @ (called == y[:, None]), n_present.astype(float)
+        # As in Cohen's kappa, a call earns what it gains over being given to any sample of the same batch.
+        credit = less_group_means(classes, batches) / np.maximum(classes.sum(axis=0), 1)
+        earned = weights @ np.take_along_axis(credit, called, axis=1)
+        possible = weights @ np.take_along_axis(credit, y[:, None], axis=1)
+        return self.chance * possible + (1 - self.chance) * earned, possible
 
     def score_scale(self, fitted: np.ndarray) -> tuple[float, float]:
         return 0.0, float(fitted.std(axis=1).mean()) or 1.0
 
-    def calibrate(
-        self, fitted: np.ndarray, y: np.ndarray, unseen: Callable[[], tuple[np.ndarray, np.ndarray]]
-    ) -> Calibration:
+    def calibrate(self, fitted: np.ndarray, y: np.ndarray, unseen: Unseen) -> Calibration:
         slope, offset = fit_sigmoid(*unseen())
         centre, spread = self.score_scale(fitted)
-        # With calibrated probabilities, cutting at the prevalence gives the best balanced accuracy.
-        return Calibration(slope / spread, offset - slope * centre / spread, threshold=float((y == 1).mean()))
+        return Calibration(slope / spread, offset - slope * centre / spread)
 
     def outputs(self, scores: np.ndarray, calibration: Calibration) -> np.ndarray:
         return calibration.probabilities(scores)
@@ -197,8 +204,10 @@ class Binary(Multiclass):
     def most_folds(self, y: np.ndarray, groups: np.ndarray) -> int:
         return min(self._patients(y, groups))
 
-    def score(self, y: np.ndarray, scores: np.ndarray, folds: np.ndarray, weights: np.ndarray) -> Ratio:
-        return concordance_within_folds(scores[:, :, 0], 1.0 - y, y, folds, weights)
+    def score(
+        self, y: np.ndarray, scores: np.ndarray, folds: np.ndarray, batches: np.ndarray, weights: np.ndarray
+    ) -> Ratio:
+        return concordance_within_folds(scores[:, :, 0], 1.0 - y, y, folds, batches, weights)
 
     def score_scale(self, fitted: np.ndarray) -> tuple[float, float]:
         return Task.score_scale(self, fitted)
@@ -206,7 +215,15 @@ class Binary(Multiclass):
     def score_names(self) -> list[str]:
         return [f"log odds of {self.levels[1]}"]
 
-    def on_one_scale(self, held: Held) -> Held:
+    def threshold(self, y: np.ndarray) -> float:
+        """With calibrated probabilities, cutting at the prevalence gives the best balanced accuracy."""
+        return float(y.mean())
+
+    def size_at_chance(self, y: np.ndarray) -> float:
+        """Without signal, the AUC of m cases and k controls has the variance (1/m + 1/k) / 12."""
+        return 0.75 * self.effective_size(y)
+
+    def on_one_scale(self, held: Held, batches: np.ndarray) -> Held:
         # Each fold's threshold is its training prevalence. Moving all to their mean leaves one cut for the whole file.
         common = np.full(len(held.thresholds), held.thresholds.mean())
         return Held(expit(logit(held.outputs) + (logit(common) - logit(held.thresholds))[:, None]), common)

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from panelwise.kernels.groups import crossed, less_group_means
 from panelwise.kernels.lasso import Folds
 from panelwise.models import fitting
 from panelwise.models.forest import regression_forest
@@ -20,10 +21,10 @@ class Regression(Task):
     models: ClassVar[Mapping[str, Recipe]] = {
         "Shrunk ridge": Recipe(partial(fitting.ridge_regression, penalty=50.0), linear=True),
         "Ridge": Recipe(partial(fitting.ridge_regression, penalty=3.0), linear=True),
-        "SVR": Recipe(partial(fitting.svr, standardise=True), quadratic=True),
+        "SVR": Recipe(partial(fitting.svr, standardise=True)),
         "RF": Recipe(regression_forest),
     }
-    default_models = ("Shrunk ridge", "Ridge", "SVR")
+    default_models = ("Shrunk ridge", "Ridge")
     papers_models: ClassVar[Mapping[str, Fit]] = {"SVR": fitting.svr, "RF": regression_forest}
     papers_exhaustive = ("RF",)
     papers_metric = "mean squared error"
@@ -47,9 +48,14 @@ class Regression(Task):
     def strata(self, y: np.ndarray) -> np.ndarray:
         return np.searchsorted(np.quantile(y, [0.25, 0.5, 0.75]), y)
 
-    def score(self, y: np.ndarray, scores: np.ndarray, folds: np.ndarray, weights: np.ndarray) -> Ratio:
-        total = weights @ (y[:, None] - y.mean()) ** 2
-        return total - weights @ (scores[:, :, 0] - y[:, None]) ** 2, total
+    def score(
+        self, y: np.ndarray, scores: np.ndarray, folds: np.ndarray, batches: np.ndarray, weights: np.ndarray
+    ) -> Ratio:
+        deviations, errors = y[:, None] - y.mean(), scores[:, :, 0] - y[:, None]
+        if np.ptp(batches):
+            deviations, errors = (less_group_means(each, crossed(folds, batches)) for each in (deviations, errors))
+        total = weights @ deviations**2
+        return total - weights @ errors**2, total
 
     def metrics(self, y: np.ndarray, held: Held, weights: np.ndarray) -> dict[str, Metric]:
         errors, shares = held.outputs[:, 0] - y, weights / weights.sum(axis=1, keepdims=True)

@@ -1,6 +1,6 @@
 """Censored time to an event."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import ClassVar
 
@@ -9,10 +9,11 @@ import pandas as pd
 from scipy.stats import CensoredData, ecdf
 
 from panelwise.kernels.cox import RiskSets, cox_entry_order, cox_ridge, cox_scores, martingale_residuals
+from panelwise.kernels.groups import less_group_means
 from panelwise.models import fitting
 from panelwise.models.calibration import Calibration
 from panelwise.selection.smooth_vote import Ranker
-from panelwise.tasks.base import Held, Metric, Ratio, Recipe, Task, concordance_within_folds
+from panelwise.tasks.base import Held, Metric, Ratio, Recipe, Task, Unseen, concordance_within_folds
 
 
 def hazard_ratio(values: np.ndarray, y: np.ndarray) -> float:
@@ -61,15 +62,19 @@ class Survival(Task):
 
         return rank
 
-    def score(self, y: np.ndarray, scores: np.ndarray, folds: np.ndarray, weights: np.ndarray) -> Ratio:
-        return concordance_within_folds(scores[:, :, 0], y[:, 0], y[:, 1], folds, weights)
+    def score(
+        self, y: np.ndarray, scores: np.ndarray, folds: np.ndarray, batches: np.ndarray, weights: np.ndarray
+    ) -> Ratio:
+        return concordance_within_folds(scores[:, :, 0], y[:, 0], y[:, 1], folds, batches, weights)
 
-    def calibrate(
-        self, fitted: np.ndarray, y: np.ndarray, unseen: Callable[[], tuple[np.ndarray, np.ndarray]]
-    ) -> Calibration:
+    def calibrate(self, fitted: np.ndarray, y: np.ndarray, unseen: Unseen) -> Calibration:
         """Risk is measured in training standard deviations from the training median, which also splits the groups."""
         _, spread = self.score_scale(fitted)
-        return Calibration(1 / spread, -float(np.median(fitted)) / spread, threshold=0.0)
+        return Calibration(1 / spread, -float(np.median(fitted)) / spread)
+
+    def on_one_scale(self, held: Held, batches: np.ndarray) -> Held:
+        """Risks are relative, so each is measured from the mean of its own batch."""
+        return Held(less_group_means(held.outputs, batches), held.thresholds) if np.ptp(batches) else held
 
     def metrics(self, y: np.ndarray, held: Held, weights: np.ndarray) -> dict[str, Metric]:
         # Each resample is a Cox fit, and a hundred settle a standard deviation well enough.

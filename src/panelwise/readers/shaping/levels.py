@@ -1,5 +1,6 @@
 """--merge and --cut: making the classes of a question."""
 
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import pairwise
 
@@ -11,20 +12,28 @@ from panelwise.errors import InputError
 from panelwise.readers.shaping.where import is_level, number, numbers_of, split_condition, split_levels
 
 
-def merge(data: Dataset, rule: str) -> Dataset:
-    """Apply COL:NEW=A,B."""
+def merge(data: Dataset, rule: str, partly: bool = False) -> Dataset:
+    """Apply COL:NEW=A,B. With `partly`, some of the levels may be absent."""
     left, _, listed = rule.partition("=")
     name, _, new = (part.strip() for part in left.rpartition(":"))
     if not (name and new and listed.strip()):
         raise InputError(f"--merge takes COL:NEW=A,B, such as 'stage:early=I,II', not {rule!r}.")
     column = data.column(name)
-    merged = np.any([is_level(column, level) for level in split_levels(column, listed.strip())], axis=0)
+    merged = np.zeros(data.n_samples, bool)
+    for level in split_levels(column, listed.strip()):
+        with suppress(InputError) if partly else nullcontext():
+            merged |= is_level(column, level)
+    if not merged.any():
+        return data
     note = f"In {column.name!r}, {listed.strip()} became {new!r} ({merged.sum():,} samples)."
     return _with_classes(data, column, np.where(merged, new, as_levels(column)[0])).noting(note)
 
 
-def cut(data: Dataset, rule: str) -> Dataset:
-    """Apply COL=60, COL=50,70 or COL=median. A value on a boundary is in the class above it."""
+def cut(data: Dataset, rule: str, partly: bool = False) -> Dataset:
+    """Apply COL=60, COL=50,70 or COL=median. A value on a boundary is in the class above it.
+
+    With `partly`, all samples may be of one class.
+    """
     name, _, listed = split_condition(data, rule, "--cut", "COL=NUMBER, COL=NUMBER,NUMBER or COL=median")
     column = data.column(name)
     numbers = numbers_of(column, "--cut")
@@ -40,7 +49,7 @@ def cut(data: Dataset, rule: str) -> Dataset:
     labels = ["low", "high"] if len(bounds) == 1 else ranges
     classes = np.array(labels, dtype=object)[np.searchsorted(bounds, numbers, side="right")]
     classes[numbers.isna().to_numpy()] = None
-    if len(set(classes) - {None}) < 2:
+    if len(set(classes) - {None}) < 2 and not partly:
         raise InputError(
             f"--cut {rule!r} leaves one class: {column.name!r} runs from {numbers.min():g} to {numbers.max():g}."
         )
@@ -48,6 +57,9 @@ def cut(data: Dataset, rule: str) -> Dataset:
         f"{label}{'' if label == span else f' ({span})'}: {(classes == label).sum():,}"
         for label, span in zip(labels, ranges, strict=True)
     )
+    # New data are cut at the same numbers, not at their own median.
+    frozen = f"{name}={','.join(str(float(bound)) for bound in bounds)}"
+    data = replace(data, reading={**data.reading, "cut": [*data.reading.get("cut", ()), frozen]})
     return _with_classes(data, column, classes, name).noting(f"Cut {column.name!r} into {counts}.")
 
 

@@ -29,14 +29,15 @@ def available(record: Record) -> dict[str, Draw]:
     stratified = summary["command"] == "stratify"
     values = has("values") and tables["values"].shape[1] > 1
     curves = has("predictions", "observed") and bool(predictions.each_class(record))
+    called = summary.get("n_called") != 0
     lists = len(tables.get("lists", ()))
     applies: dict[Draw, bool] = {
         predictions.roc: curves,
         predictions.precision_recall: curves,
         predictions.calibration: curves,
-        predictions.decision_curve: curves and task == "binary",
-        predictions.probabilities: curves and task == "binary",
-        predictions.predicted_observed: task == "regression" and has("predictions", "observed"),
+        predictions.decision_curve: curves and task == "binary" and called,
+        predictions.probabilities: curves and task == "binary" and called,
+        predictions.predicted_observed: task == "regression" and has("predictions", "observed") and called,
         predictions.kaplan_meier: has("kaplan_meier"),
         evidence.audit: has("audit"),
         evidence.permutations: has("permutations") and not stratified,

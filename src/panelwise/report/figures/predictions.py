@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import cycle
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,18 @@ from panelwise.report.figures.style import BLUE, GREY, INK, MUTED, RED, SMALL, c
 
 _DASHES = ("-", "--", "-.", ":")  # so that a curve shows through one on top of it
 
-Case = tuple[Key, np.ndarray, np.ndarray]
+
+class Case(NamedTuple):
+    """One class against the rest."""
+
+    key: Key
+    inside: np.ndarray
+    chances: np.ndarray
+    weights: np.ndarray
+
+    @property
+    def share(self) -> float:
+        return float(np.average(self.inside, weights=self.weights))
 
 
 def known(record: Record) -> pd.DataFrame:
@@ -30,21 +42,23 @@ def each_class(record: Record) -> list[Case]:
     """The positive class, or each of several against the rest: who is in it, and their probabilities."""
     table, levels = known(record), record.summary["target"]["levels"]
     columns = {levels[1]: "probability"} if len(levels) == 2 else {each: f"probability: {each}" for each in levels}
+    table = table[table["weight"] > 0] if "weight" in table else table.assign(weight=1.0)
     cases = [
-        (
+        Case(
             Key(level, colour, {"linestyle": dashes}),
             (table["observed"] == level).to_numpy(),
             table[column].to_numpy(float),
+            table["weight"].to_numpy(float),
         )
         for (level, column), colour, dashes in zip(columns.items(), colours(len(columns)), cycle(_DASHES))
         if len(table) and column in table
     ]
-    return [case for case in cases if 0 < case[1].mean() < 1]
+    return [case for case in cases if 0 < case.inside.mean() < 1]
 
 
 def _curves(record: Record, x: str, y: str, draw: Callable[[Axes, Case], None]) -> Axes:
     cases = each_class(record)
-    axes = canvas.plot(Scale(x), Scale(y), [key for key, _, _ in cases] * (record.summary["task"] != "binary"))
+    axes = canvas.plot(Scale(x), Scale(y), [case.key for case in cases] * (record.summary["task"] != "binary"))
     for case in cases:
         draw(axes, case)
     return axes
@@ -52,7 +66,8 @@ def _curves(record: Record, x: str, y: str, draw: Callable[[Axes, Case], None]) 
 
 def roc(record: Record) -> Axes:
     def draw(axes: Axes, case: Case) -> None:
-        axes.plot(*roc_curve(*case[1:])[:2], color=case[0].colour, **case[0].look)
+        false_alarms, found, _ = roc_curve(case.inside, case.chances, sample_weight=case.weights)
+        axes.plot(false_alarms, found, color=case.key.colour, **case.key.look)
 
     axes = _curves(record, "1 − specificity", "Sensitivity", draw)
     canvas.diagonal(axes)
@@ -61,21 +76,25 @@ def roc(record: Record) -> Axes:
 
 def precision_recall(record: Record) -> Axes:
     def draw(axes: Axes, case: Case) -> None:
-        precision, recall, _ = precision_recall_curve(*case[1:], drop_intermediate=True)
-        axes.plot(recall, precision, color=case[0].colour, drawstyle="steps-post", **case[0].look)
+        precision, recall, _ = precision_recall_curve(
+            case.inside, case.chances, sample_weight=case.weights, drop_intermediate=True
+        )
+        axes.plot(recall, precision, color=case.key.colour, drawstyle="steps-post", **case.key.look)
         if record.summary["task"] == "binary":
-            canvas.level(axes, case[1].mean(), GREY)
+            canvas.level(axes, case.share, GREY)
 
     return _curves(record, "Sensitivity (recall)", "PPV (precision)", draw)
 
 
-def calibration_groups(inside: np.ndarray, chances: np.ndarray) -> pd.DataFrame:
+def calibration_groups(inside: np.ndarray, chances: np.ndarray, weights: np.ndarray | float = 1.0) -> pd.DataFrame:
     """Groups of about equal size by probability, with Wilson's interval on each one's observed share."""
     edges = np.quantile(chances, np.linspace(0, 1, int(np.clip(len(chances) // 20, 3, 10)) + 1)[1:-1])
     if edges[-1] < 0.25:  # a rare class's confident predictions would drown in the top group
         edges = np.append(edges, 0.5)
-    groups = pd.DataFrame({"predicted": chances, "observed": inside}).groupby(np.searchsorted(edges, chances))
-    table = groups.mean()
+    weighted = pd.DataFrame({"predicted": chances * weights, "observed": inside * weights, "weight": weights})
+    groups = weighted.groupby(np.searchsorted(edges, chances))
+    table = groups.sum()
+    table = table.div(table.pop("weight"), axis=0).clip(0, 1)
     ends = [
         interval(share, 0.0, "share", size)[1:] for share, size in zip(table["observed"], groups.size(), strict=True)
     ]
@@ -85,26 +104,29 @@ def calibration_groups(inside: np.ndarray, chances: np.ndarray) -> pd.DataFrame:
 def calibration(record: Record) -> Axes:
     def draw(axes: Axes, case: Case) -> None:
         x, y, low, high = calibration_groups(*case[1:]).to_numpy(float).T
-        segments(axes, [x, x], [low, high], case[0].colour, linewidth=0.8, alpha=0.6)
-        axes.plot(x, y, color=case[0].colour, marker="o", markersize=4.5, linewidth=0.9, **case[0].look)
+        segments(axes, [x, x], [low, high], case.key.colour, linewidth=0.8, alpha=0.6)
+        axes.plot(x, y, color=case.key.colour, marker="o", markersize=4.5, linewidth=0.9, **case.key.look)
 
     axes = _curves(record, "Predicted probability", "Observed share", draw)
     canvas.diagonal(axes)
     return axes
 
 
-def net_benefit(inside: np.ndarray, chances: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+def net_benefit(
+    inside: np.ndarray, chances: np.ndarray, thresholds: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
     flagged = chances >= thresholds[:, None]
-    return (flagged & inside).mean(axis=1) - (flagged & ~inside).mean(axis=1) * thresholds / (1 - thresholds)
+    found, false_alarms = (np.average(flagged & each, axis=1, weights=weights) for each in (inside, ~inside))
+    return found - false_alarms * thresholds / (1 - thresholds)
 
 
 def decision_curve(record: Record) -> Axes:
-    ((_, inside, chances),) = each_class(record)
-    thresholds, top = np.linspace(0.01, 0.95, 95), inside.mean()
+    ((_, inside, chances, weights),) = each_class(record)
+    thresholds, top = np.linspace(0.01, 0.95, 95), np.average(inside, weights=weights)
     keys = [Key("The panel", BLUE), Key("Act on all", RED, DASHED), Key("On none", MUTED, DASHED)]
     axes = canvas.plot(Scale("Probability at which to act"), Scale("Net benefit", (-0.25 * top, 1.08 * top)), keys)
-    axes.plot(thresholds, net_benefit(inside, chances, thresholds), color=BLUE, zorder=3)
-    axes.plot(thresholds, net_benefit(inside, np.ones(len(inside)), thresholds), color=RED, **DASHED)
+    axes.plot(thresholds, net_benefit(inside, chances, thresholds, weights), color=BLUE, zorder=3)
+    axes.plot(thresholds, net_benefit(inside, np.ones(len(inside)), thresholds, weights), color=RED, **DASHED)
     canvas.level(axes, 0)
     return axes
 

@@ -27,7 +27,9 @@ def generator(seed: int, stream: Stream, *unit: int) -> np.random.Generator:
     return np.random.default_rng([seed, stream, *unit])
 
 
-def deal(strata: np.ndarray, groups: np.ndarray, n_folds: int, repeats: int, rng: np.random.Generator) -> np.ndarray:
+def assign_folds(
+    strata: np.ndarray, groups: np.ndarray, n_folds: int, repeats: int, rng: np.random.Generator
+) -> np.ndarray:
     """Shape (repeats, n): each sample's fold. Patients are dealt in turn, stratum by stratum."""
     _, patient = np.unique(groups, return_inverse=True)
     _, stratum, counts = np.unique(strata, return_inverse=True, return_counts=True)
@@ -37,6 +39,22 @@ def deal(strata: np.ndarray, groups: np.ndarray, n_folds: int, repeats: int, rng
     np.minimum.at(rarest, patient, rarity)
     turns = np.argsort(np.argsort(rarest + rng.random((repeats, len(rarest))), axis=1), axis=1)
     return (turns % n_folds)[:, patient]
+
+
+def assign_folds_by_batch(
+    strata: np.ndarray, groups: np.ndarray, batches: np.ndarray, n_folds: int, repeats: int, rng: np.random.Generator
+) -> np.ndarray:
+    """As `assign_folds`, but patients are lined up batch after batch, strata interleaved, and the line is cut."""
+    _, first, patient = np.unique(groups, return_index=True, return_inverse=True)
+    batch = np.unique(batches[first], return_inverse=True)[1]
+    _, cell, sizes = np.unique(np.column_stack([batch, strata[first]]), axis=0, return_inverse=True, return_counts=True)
+    folds = np.empty((repeats, len(first)), int)
+    for repeat in folds:
+        place_in_cell = np.argsort(np.lexsort((rng.random(len(cell)), cell))) - (sizes.cumsum() - sizes)[cell]
+        place_in_batch = (place_in_cell + rng.random(len(sizes))[cell]) / sizes[cell]
+        line = np.lexsort((place_in_batch, rng.permutation(batch.max() + 1)[batch]))
+        repeat[line] = np.arange(len(line)) * n_folds // len(line)
+    return folds[:, patient]
 
 
 def training_masks(folds: np.ndarray) -> np.ndarray:
@@ -63,8 +81,8 @@ def bootstrap_weights(groups: np.ndarray, count: int, rng: np.random.Generator) 
     return rng.multinomial(patients, np.full(patients, 1 / patients), count)[:, patient].astype(float)
 
 
-def varies_within_patient(y: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """For each sample, whether its patient has more than one outcome."""
+def varies_within_group(y: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """For each sample, whether its group has more than one outcome."""
     _, first, patient = np.unique(groups, return_index=True, return_inverse=True)
     differs = (y != y[first][patient]).reshape(len(y), -1).any(axis=1)
     return np.bincount(patient, differs)[patient] > 0
@@ -86,7 +104,7 @@ def permuted(
     within their block.
     """
     _, first, patient = np.unique(groups, return_index=True, return_inverse=True)
-    varies = varies_within_patient(y, groups)
+    varies = varies_within_group(y, groups)
     pools = np.where(varies[first], -1, 0 if blocks is None else blocks[first])
     between = first[_shuffle_within(pools, rng)][patient]
     within = _shuffle_within(patient, rng)

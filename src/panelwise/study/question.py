@@ -1,50 +1,68 @@
-"""From a Dataset and the user's question to the cohort that is analysed."""
+"""From a Dataset and the user's question to the study that is analysed."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from panelwise.analyses.columns import Covariate, columns_like, encode_all, named_columns, patients, words_among
-from panelwise.analyses.outcomes import Outcome, Target, as_logs, infer_outcome
 from panelwise.dataset import Dataset, as_levels
 from panelwise.errors import InputError, listing
-from panelwise.evaluation.fold import Cohort, Fitted, fit_everyone
 from panelwise.options.analysis import PrepareOptions, QuestionOptions
-from panelwise.preprocessing import Layer, Preparation, Preprocessor
+from panelwise.preprocessing import Layer, Preparation
+from panelwise.study.batches import TiedColumn, says_none, within
+from panelwise.study.columns import Covariate, encode_all, named_columns, words_among
+from panelwise.study.copies import outcome_copies
+from panelwise.study.outcomes import Outcome, Target, as_logs, infer_outcome
+from panelwise.study.role import Role
+from panelwise.study.roles import FEWEST_IN_CLASS, FEWEST_PATIENTS, Roles, guess_roles
+from panelwise.study.study import Design, Study
 
-_FEWEST_IN_CLASS = 3
-_FEWEST_PATIENTS = 10
-_TIME = re.compile(
-    r"(.*[\W_])?(days?[\W_]to[\W_]death|os|pfs|dfs|survival)([\W_]?(days|months|years|time))?", re.IGNORECASE
-)
+_PRESUMED = "much of the signal lay between its levels"
 
 
 @dataclass(frozen=True)
 class Question:
-    data: Dataset  # the samples and features of the cohort, in its order
-    cohort: Cohort
+    """A study with its names."""
+
+    data: Dataset  # the samples and features of the study, in its order
+    study: Study
     target: Target
     covariates: tuple[Covariate, ...]
-    groups: str | None
+    roles: Roles
     n_features: int  # control probes included
     layers: tuple[str, ...]  # in the order given
+    file_order: pd.Index  # the ids of all features, as they were read
     flow: tuple[dict[str, Any], ...]
     warnings: tuple[str, ...]
 
     def summary(self, command: str) -> dict[str, Any]:
         """The part of result.json that all analyses share."""
-        return describe_cohort(command, self.data, self.target, self.cohort.y) | {
+        return describe_cohort(command, self.data, self.target, self.study.y) | {
             "n_features": self.n_features,
-            "n_patients": len(np.unique(self.cohort.groups)),
-            "groups": self.groups,
+            "n_patients": self.study.n_patients,
+            "groups": self.roles.patient_column,
+            "batch": self.roles.batch_columns,
             "covariates": [covariate.name for covariate in self.covariates],
             "flow": list(self.flow),
             "warnings": list(self.warnings),
         }
+
+    @property
+    def presumed_batches(self) -> list[str]:
+        """The columns that `within` took for batches."""
+        return [guess.subject for guess in self.roles.guesses if guess.evidence == _PRESUMED]
+
+    def within(self, column: TiedColumn) -> "Question":
+        """The same question, with one more column taken as a batch."""
+        study = within(self.study, column.codes)
+        role = Role(column.name, "batch", _PRESUMED, f"--clinical {column.name!r}")
+        guesses = (*(guess for guess in self.roles.guesses if guess.subject != column.name), role)
+        tied = tuple(other for other in self.roles.tied if other is not column)
+        roles = replace(self.roles, design=study, tied=tied, guesses=guesses)
+        return replace(self, data=self.data.noting(roles.notes()[-1]), study=study, roles=roles)
 
 
 def describe_cohort(command: str, data: Dataset, target: Target, y: np.ndarray | None) -> dict[str, Any]:
@@ -72,20 +90,11 @@ def flow_step(step: str, samples: int, features: int) -> dict[str, Any]:
     return {"step": step, "samples": int(samples), "features": int(features)}
 
 
-def usable_features(question: Question) -> Preprocessor:
-    """The preprocessing of all samples; an error if it leaves nothing to choose from."""
-    preprocessor = fit_everyone(question.cohort, lambda _: Fitted([])).preprocessor
-    if not preprocessor.spreads.any():
-        cause = "is constant" if preprocessor.kept.any() else "has too many missing values; raise --max-missing"
-        raise InputError(f"There is nothing to select from: every feature {cause}.")
-    return preprocessor
-
-
 def preparation_from(asked: PrepareOptions) -> Preparation:
-    return Preparation(asked.max_missing, asked.transform, asked.normalize)
+    return Preparation(asked.max_missing, asked.transform, asked.normalize, asked.gaps)
 
 
-def pose(
+def build_study(
     data: Dataset,
     asked: QuestionOptions,
     preparation: Preparation,
@@ -93,11 +102,12 @@ def pose(
     *,
     covariates: Sequence[str] = (),
     required: Sequence[str] = (),
-    file_order: bool = False,
+    as_published: bool = False,
 ) -> Question:
-    """Check the question and build its cohort. Samples must have a value in the `required` columns.
+    """Check the question and build its study. Samples must have a value in the `required` columns.
 
-    Unless `file_order` is set, samples and features are sorted by id, so that their order in the file cannot matter.
+    Samples and features are sorted by id, so that their order in the file cannot matter. The papers' protocol
+    (`as_published`) takes its folds from the order of the samples, and ignores batches.
     """
     outcome = infer_outcome(data, asked)
     if preparation.transform == "log2" or (preparation.transform == "auto" and data.scale in ("linear", "counts")):
@@ -110,7 +120,7 @@ def pose(
         if lost := list(data.samples.index[~known]):
             notes.append(f"Left out, for lack of {name!r}: {len(lost):,} of the samples ({listing(lost, 3)}).")
             usable &= known
-    if (empty := usable & np.isnan(data.values).all(axis=1)).any():
+    if (empty := usable & np.isnan(data.measurements.with_infinities()).all(axis=1)).any():
         notes.append(f"Left out, for lack of any measurement: {listing(data.samples.index[empty])}.")
         usable &= ~empty
     flow.append(flow_step("With a known outcome", usable.sum(), data.n_features))
@@ -120,7 +130,8 @@ def pose(
     if both := set(adjusting).intersection(outcome.columns):
         raise InputError(f"{listing(both)} is the target, so it cannot be a covariate.")
     grouping = [asked.groups] if asked.groups and asked.groups.casefold() != "none" else []
-    roles = [str(data.column(name).name) for name in (*required, *grouping)]
+    grouping += [] if says_none(asked.batch) else [str(column.name) for column in named_columns(data, asked.batch)]
+    roles, read_ids = [str(data.column(name).name) for name in (*required, *grouping)], data.features.index
     candidates = ~_same_as_target(data, outcome) & ~data.features.index.isin(roles)
     if not candidates.any():
         raise InputError("No features are left once the target and covariates are set aside. Check the data file.")
@@ -139,27 +150,34 @@ def pose(
 
     layers = tuple(data.features["layer"].unique()) if "layer" in data.features else ()
     rows, columns = np.flatnonzero(usable), np.flatnonzero(candidates)
-    if not file_order:
-        rows, columns = _by_name(data.samples.index, rows), _by_name(data.features.index, columns)
+    rows, columns = rows if as_published else _by_name(data.samples.index, rows), _by_name(data.features.index, columns)
     if "layer" in data.features:
         columns = columns[np.argsort(pd.factorize(data.features["layer"], sort=True)[0][columns], kind="stable")]
-    X = data.values.T[np.ix_(columns, rows)].astype(float, copy=False).T
-    data = replace(data, values=X, samples=data.samples.iloc[rows], features=data.features.iloc[columns])
-    y, task = outcome.y[rows], outcome.target.task
+    measured = data.measurements.T[np.ix_(columns, rows)].T
+    data = data.holding(measured, samples=data.samples.iloc[rows], features=data.features.iloc[columns])
+    taken = [*outcome.columns, *(str(data.column(name).name) for name in required)]
+    found = guess_roles(data, outcome.target, outcome.y[rows], asked, seed, taken)
+    design = found.design
+    _check_size(outcome.target, found)
+    if copies := outcome_copies(data, design, data.reading.get("features", ())):
+        is_copy = data.features.index.isin([role.subject for role in copies])
+        if is_copy.all():
+            raise InputError(f"No feature is left: {listing(data.features.index)} only repeats the outcome.")
+        data, n_features = data.take_features(~is_copy), n_features - len(copies)
+        flow.append(flow_step("Without copies of the outcome", *data.values.shape))
+    found = replace(found, guesses=(*outcome.roles, *found.guesses, *copies))
 
-    groups_name, groups = patients(data, asked.groups)
-    _check_size(outcome.target, y, groups, groups_name)
-    if (n_patients := len(np.unique(groups))) < len(y):
-        notes.append(f"{len(y):,} samples come from {n_patients:,} patients ({groups_name!r}), who are never split.")
     terms = tuple(Covariate.of(data.column(name)) for name in adjusting)
-    encoded = np.asfortranarray(encode_all(terms, data))
-    if outcome.target.measured and preparation.normalize == "auto":
-        # Normalising the other features but not the target would part them; the check of total signal still runs.
-        preparation = replace(preparation, normalize="none")
-    cohort = Cohort(X, y, task, groups, encoded, _layers(data), preparation, seed)
-    warnings = (*_censoring_ignored(data, outcome.target), *_wild_outcomes(data, outcome.target, y))
+    study = Study(
+        **{field.name: getattr(design, field.name) for field in fields(Design)},
+        X=np.asfortranarray(data.measurements.with_infinities(stated_too=True), float),
+        covariates=np.asfortranarray(encode_all(terms, data)),
+        layers=_layers(data),
+        preparation=preparation,
+    )
+    data = data.noting(*notes, *found.notes(with_batches=not as_published))
     return Question(
-        data.noting(*notes), cohort, outcome.target, terms, groups_name, n_features, layers, tuple(flow), warnings
+        data, study, outcome.target, terms, found, n_features, layers, read_ids, tuple(flow), outcome.warnings
     )
 
 
@@ -168,7 +186,9 @@ def _known(data: Dataset, name: str) -> np.ndarray:
 
 
 def _by_name(names: pd.Index, places: np.ndarray) -> np.ndarray:
-    return np.array(sorted(places.tolist(), key=names.tolist().__getitem__), dtype=int)
+    """As a spreadsheet sorts, whatever the case and hyphens, which is the order of the papers' own tables."""
+    keys = [(name.casefold().replace("-", ""), name) for name in names.tolist()]
+    return np.array(sorted(places.tolist(), key=keys.__getitem__), dtype=int)
 
 
 def _same_as_target(data: Dataset, outcome: Outcome) -> np.ndarray:
@@ -184,38 +204,26 @@ def _same_as_target(data: Dataset, outcome: Outcome) -> np.ndarray:
 
 
 def _layers(data: Dataset) -> tuple[Layer, ...]:
-    if "layer" not in data.features:
-        return (Layer(0, data.n_features, data.scale),)
-    starts = np.flatnonzero(~data.features["layer"].duplicated())
-    scales = [data.scale or data.features["scale"].iloc[start] for start in starts]
-    return tuple(
-        Layer(int(start), int(stop), scale if isinstance(scale, str) and scale else None)
-        for start, stop, scale in zip(starts, [*starts[1:], data.n_features], scales, strict=True)
-    )
+    features = data.features
+    starts = np.flatnonzero(~features["layer"].duplicated()).tolist() if "layer" in features else [0]
+    layers = []
+    for start, stop in pairwise([*starts, data.n_features]):
+        scale = data.scale or (features["scale"].iloc[start] if "scale" in features else None)
+        scale = scale if isinstance(scale, str) and scale else None
+        limits = data.measurements[:, start:stop].stated_limits()
+        layers.append(Layer(start, stop, scale, bool(data.is_ct()[start]), limits))
+    return tuple(layers)
 
 
-def _check_size(target: Target, y: np.ndarray, groups: np.ndarray, groups_name: str | None) -> None:
-    unit = "samples" if len(np.unique(groups)) == len(y) else f"patients (by {groups_name!r})"
-    if lacking := target.task.shortfall(y, groups, _FEWEST_IN_CLASS):
+def _check_size(target: Target, roles: Roles) -> None:
+    design, sources = roles.design, [guess.subject for guess in roles.guesses if guess.role == "patient"]
+    unit = f"patients (going by {listing(dict.fromkeys(sources))})" if sources else "samples"
+    if lacking := design.shortfall(FEWEST_IN_CLASS):
         remedy = "Leave a small class out with --where, or --merge it." if target.task.levels else "Add patients."
         if len(target.task.levels) > 2 and not words_among(target.task.levels):
             remedy += " If it is a score, pass --task regression."
-        raise InputError(f"Too few {unit} for {target.name!r}: {lacking}, and {_FEWEST_IN_CLASS} are needed. {remedy}")
-    if (count := len(np.unique(groups))) < _FEWEST_PATIENTS and len(y) < 2 * _FEWEST_PATIENTS:
-        raise InputError(f"There are only {count} {unit} with {target.name!r}; at least {_FEWEST_PATIENTS} are needed.")
-
-
-def _censoring_ignored(data: Dataset, target: Target) -> tuple[str, ...]:
-    statuses = columns_like(data, re.compile(r".*(status|event|censor).*", re.IGNORECASE))
-    if target.event is not None or target.task.levels or not _TIME.fullmatch(target.name) or not statuses:
-        return ()
-    return (f"{target.name!r} looks like a survival time, but censoring is ignored. To respect it, add --event.",)
-
-
-def _wild_outcomes(data: Dataset, target: Target, y: np.ndarray) -> tuple[str, ...]:
-    if target.task.levels or target.event or (squares := (y - y.mean()) ** 2).max() < 0.7 * squares.sum():
-        return ()
-    return (
-        f"Sample {data.samples.index[squares.argmax()]!r} has {y[squares.argmax()]:g} as {target.name!r}, which "
-        "outweighs all others. If that is a mistake or a code for missing, leave it out with --where.",
-    )
+        raise InputError(f"Too few {unit} for {target.name!r}: {lacking}, and {FEWEST_IN_CLASS} are needed. {remedy}")
+    if design.n_patients < FEWEST_PATIENTS and len(design.y) < 2 * FEWEST_PATIENTS:
+        raise InputError(
+            f"There are only {design.n_patients} {unit} with {target.name!r}; at least {FEWEST_PATIENTS} are needed."
+        )

@@ -6,30 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from panelwise.analyses.columns import level_codes, named_columns, words_among
 from panelwise.dataset import Dataset, as_levels, as_numbers, spell
 from panelwise.errors import InputError, listing, suggestion
 from panelwise.options.analysis import QuestionOptions
+from panelwise.study.columns import level_codes, named_columns, words_among, words_of
+from panelwise.study.positive_class import control_first, could_be_a_status, event_levels
+from panelwise.study.role import Role
 from panelwise.tasks import Binary, Multiclass, Regression, Survival, Task
 
 _MOST_CODED_CLASSES = 10
 _MOST_CLASSES = 50
-# The first of these that fits only one level names the negative class.
-_NEGATIVE = [
-    re.compile(words, re.IGNORECASE)
-    for words in (
-        r"survivors?|survived",
-        r"(.*[\W_])?(ctr?l|controls?|hc|cn|healthy|normal|donors?|benign|wt|wild.?type|alive|living|remission)([\W_].*)?",
-        r"(.*[\W_])?(neg(ative)?|low|absent|mild|free|no|not|non)([\W_].*)?|0(:.*)?|.*-|false|n|non.*"
-        r"|un(methylated|treated|affected|mutated).*",
-    )
-]
-_EVENT = re.compile(
-    r"1(:.*)?|true|y(es)?|event|dead|deceased|died|death|dod|(recurred|recurrence|relapsed?|progress(ed|ion)).*",
-    re.IGNORECASE,
-)
-_CENSORED = re.compile(r"0(:.*)?|false|n|no([\W_].*)?|censored|(alive|living|lost).*|ned|.*free", re.IGNORECASE)
-_FLAG = re.compile(r"0|1|y(es)?|no?|true|false", re.IGNORECASE)
+_TIME = re.compile(r"time|\b(days?|weeks?|months?|years?|follow\w*|fu)\b")
+_SURVIVAL = re.compile(r"surv|\b(os|pfs|dfs|rfs|dss|efs|tte|ttp)\b|\bto (death|relapse|recurrence|progression|event)\b")
 _ID = re.compile(r"(.*[\W_])?(id|identifier|barcode)|(sample|patient|subject)(id)?", re.IGNORECASE)
 
 
@@ -40,7 +28,8 @@ class Target:
     name: str
     task: Task
     event: str | None = None
-    event_level: str | None = None
+    event_levels: tuple[str, ...] = ()
+    censored_levels: tuple[str, ...] = ()
     measured: bool = False  # one of the features
     logged: bool = False
 
@@ -52,6 +41,8 @@ class Outcome:
     known: np.ndarray  # samples whose outcome is not missing
     columns: tuple[str, ...]  # that it was read from
     notes: tuple[str, ...] = ()
+    roles: tuple[Role, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 def infer_outcome(data: Dataset, asked: QuestionOptions) -> Outcome:
@@ -72,10 +63,12 @@ def infer_outcome(data: Dataset, asked: QuestionOptions) -> Outcome:
     if asked.task == "auto" and is_id and name not in data.features.index and len(counts) > _MOST_CODED_CLASSES:
         raise InputError(f"{name!r} is an id column, not an outcome. `panelwise inspect` lists possible targets.")
 
+    warnings = _censoring_ignored(data, name, asked)
     if asked.task == "regression" or (asked.task == "auto" and numbers is not None and _is_amount(numbers)):
         if asked.positive is not None:
             raise InputError(f"--positive needs classes, but {name!r} is a number. Make classes with --cut.")
-        return _numbers(Target(name, Regression(), measured=name in data.features.index), column)
+        outcome = _numbers(Target(name, Regression(), measured=name in data.features.index), column)
+        return replace(outcome, warnings=warnings + _wild_outcome(data, outcome, asked))
     if len(counts) > min(_MOST_CLASSES, max(counts.sum() / 2, 2)):
         words = words_among(counts.index)
         cause = f"text such as {listing(words, 2)}, which is neither a number nor a class" if words else "numbers"
@@ -84,9 +77,9 @@ def infer_outcome(data: Dataset, asked: QuestionOptions) -> Outcome:
             f"{cause}. Correct those cells, or name another column."
         )
     levels = sorted(counts.index, key=str.casefold if numbers is None else float)
-    task = _classes(name, levels, asked)
+    task, roles = _classes(name, levels, asked)
     codes = level_codes(column, task.levels)
-    return Outcome(Target(name, task), codes, codes >= 0, (name,), tuple(notes))
+    return Outcome(Target(name, task), codes, codes >= 0, (name,), tuple(notes), roles, warnings)
 
 
 def _is_amount(numbers: pd.Series) -> bool:
@@ -94,17 +87,65 @@ def _is_amount(numbers: pd.Series) -> bool:
     return len(values) > 2 and (len(values) > _MOST_CODED_CLASSES or bool((values % 1).any()))
 
 
-def _classes(name: str, levels: list[str], asked: QuestionOptions) -> Task:
+def _classes(name: str, levels: list[str], asked: QuestionOptions) -> tuple[Task, tuple[Role, ...]]:
     if len(levels) > 2:
         if asked.task == "binary" or asked.positive is not None:
             raise InputError(
                 f"{name!r} has {len(levels)} classes ({listing(levels)}), not two. Keep two with --where, or --merge."
             )
-        return Multiclass(tuple(levels))
+        return Multiclass(tuple(levels)), ()
     if asked.positive is not None:
         positive = _level(name, asked.positive, levels)
-        return Binary(tuple(sorted(levels, key=positive.__eq__)))
-    return Binary(tuple(sorted(levels, key=lambda level: [not words.fullmatch(level) for words in _NEGATIVE])))
+        return Binary(tuple(sorted(levels, key=positive.__eq__))), ()
+    levels, evidence = control_first(levels)
+    return Binary(tuple(levels)), (Role(name, "control", evidence, f"--positive {levels[0]!r}"),)
+
+
+def _censoring_ignored(data: Dataset, name: str, asked: QuestionOptions) -> tuple[str, ...]:
+    """Stop if the target looks like a time with a status beside it, unless the user named the task."""
+    words = words_of(name)
+    is_time = _SURVIVAL.search(words) or (
+        _TIME.search(words) and not re.search(r"\b(age|birth|point|timepoint)\b", words)
+    )
+    is_cut = any(rule.partition("=")[0].strip().casefold() == name.casefold() for rule in data.reading.get("cut", ()))
+    if not is_time or not (is_cut or as_levels(data.column(name))[0].nunique() > _MOST_CODED_CLASSES):
+        return ()
+    # A status under an unusual name is among the features of a small table.
+    columns = [
+        *map(data.column, data.samples.columns),
+        *map(data.column, data.features.index[: 200 * (data.n_features <= 200)]),
+    ]
+    statuses = [
+        column.name
+        for column in columns
+        if column.name != name
+        and column.nunique() <= 6
+        and len(levels := as_levels(column)[0].dropna().unique()) > 1
+        and could_be_a_status(str(column.name), levels)
+    ]
+    if statuses and asked.task == "auto":
+        task = "binary" if is_cut else "regression"
+        raise InputError(
+            f"{name!r} looks like a time to an event, and {statuses[0]!r} like its status. Pass --event "
+            f"{statuses[0]!r}{' without --cut' * is_cut}, or --task {task} if no time is censored."
+        )
+    if statuses or _SURVIVAL.search(words):
+        return (f"{name!r} looks like a time to an event. If some times are censored, name the status with --event.",)
+    return ()
+
+
+def _wild_outcome(data: Dataset, outcome: Outcome, asked: QuestionOptions) -> tuple[str, ...]:
+    squares = np.nan_to_num(outcome.y - np.nanmean(outcome.y)) ** 2
+    if outcome.target.measured or outcome.known.sum() < 10 or squares.max() < 0.7 * squares.sum():
+        return ()
+    name, value = outcome.target.name, outcome.y[squares.argmax()]
+    problem = f"Sample {data.samples.index[squares.argmax()]!r} has {value:g} as {name!r}, which outweighs all others."
+    if asked.task == "auto":
+        raise InputError(
+            f"{problem} If it is a mistake or a code for missing, pass --where '{name}!={spell(float(value))}'; "
+            "if it is right, --task regression."
+        )
+    return (problem,)
 
 
 def _level(name: str, asked: object, levels: list[str]) -> str:
@@ -138,42 +179,60 @@ def as_logs(outcome: Outcome, data: Dataset) -> Outcome:
     return replace(logged, notes=(f"The target {name!r} is predicted as log2, like the other features.",))
 
 
-def known_outcome(data: Dataset, target: Target, name: str, event: str | None) -> Outcome:
-    """Code a new cohort's outcome as a saved panel's was coded."""
+def known_outcome(data: Dataset, target: Target, name: str, event: str | None, positive: str | None) -> Outcome:
+    """Code a new cohort's outcome as a saved panel's was coded, unless `positive` says how."""
     if target.event is not None:
-        return _survival(data, name, event or target.event, None, target.event_level)
+        return _survival(data, name, event or target.event, positive, target)
     column = data.column(name)
+    if positive is not None and len(target.task.levels) != 2:
+        raise InputError(f"--positive needs two classes or an event, and the panel's task is {target.task.name}.")
     if not target.task.levels:
         return _numbers(target, column)
-    codes = level_codes(column, target.task.levels)
+    levels = target.task.levels
+    if positive is not None:
+        own = list(as_levels(column)[0].dropna().unique())
+        if len(own) > 2:
+            raise InputError(
+                f"{column.name!r} has {len(own)} classes ({listing(own)}). Keep two with --where, or --merge."
+            )
+        level = _level(str(column.name), positive, own)
+        levels = (next((other for other in own if other != level), ""), level)
+    codes = level_codes(column, levels, "Name the positive one with --positive" if len(levels) == 2 else "")
     return Outcome(target, codes, codes >= 0, (str(column.name),))
 
 
-def _events(status: pd.Series, asked: str | None, earlier: str | None) -> tuple[np.ndarray, str]:
-    """1 for an event, 0 for censored and NaN for unknown; and the level that means an event."""
-    text = as_levels(status)[0]
-    levels = sorted(text.dropna().unique())
-    # In a column called "censored", 1 and yes may well mean that there was no event.
-    is_inverse = re.search("censor|cnsr|alive", str(status.name), re.IGNORECASE) and all(map(_FLAG.fullmatch, levels))
+def _event_levels(name: str, levels: list[str], asked: str | None, trained: Target | None) -> tuple[list[str], str]:
+    """The levels of a status that mean an event, and how that is known."""
     if asked is not None:
-        events = [_level(str(status.name), asked, levels)]
-    elif levels and not is_inverse and all(_EVENT.fullmatch(level) or _CENSORED.fullmatch(level) for level in levels):
-        events = [level for level in levels if not _CENSORED.fullmatch(level)]
-    elif earlier and earlier in levels:
-        events = [earlier]
-    else:
+        return [_level(name, asked, levels)], "as you said"
+    own = event_levels(name, levels)
+    if trained is not None:
+        events, censored = (
+            {level.casefold() for level in each} for each in (trained.event_levels, trained.censored_levels)
+        )
+        as_trained = [level for level in levels if level.casefold() in events]
+        is_same_column = words_of(name) == words_of(str(trained.event))
+        others = {level.casefold() for level in levels} - events
+        # Format 1 did not keep the censored levels. Without them, 1 and 2 could be another coding.
+        is_known = others <= censored if censored else len(others) <= 1 and bool(as_trained) and "2" not in others
+        if is_known and (is_same_column or own is None):
+            return as_trained, "as in training"
+    if own is None:
         raise InputError(
-            f"It is not clear which of {listing(levels)} in {status.name!r} is the event. "
+            f"It is not clear which of {listing(levels)} in {name!r} is the event. "
             "Name it with --positive; join several first with --merge."
         )
-    return np.where(text.isna(), np.nan, text.isin(events)), events[0] if events else ""
+    return own, "by its name and levels"
 
 
-def _survival(data: Dataset, name: str, event: str, positive: str | None, earlier: str | None = None) -> Outcome:
+def _survival(data: Dataset, name: str, event: str, positive: str | None, trained: Target | None = None) -> Outcome:
     columns, status = named_columns(data, [name]), data.column(event)
     if not 1 <= len(columns) <= 2:
         raise InputError("For survival, --target names one column of times, or two as A,B.")
-    events, level = _events(status, positive, earlier)
+    text = as_levels(status)[0]
+    levels = sorted(text.dropna().unique())
+    happened, evidence = _event_levels(str(status.name), levels, positive, trained)
+    events = np.where(text.isna(), np.nan, text.isin(happened))
     # The time of the event is the column that the censored patients lack.
     columns.sort(key=lambda column: (~np.isnan(_as_numbers(column)))[events == 0].sum())
     names = [str(column.name) for column in columns]
@@ -181,12 +240,23 @@ def _survival(data: Dataset, name: str, event: str, positive: str | None, earlie
     if (times < 0).any():
         raise InputError(f"{listing(names)} has negative times, as for {listing(data.samples.index[times < 0], 3)}.")
     _refuse_one_sided_loss(data, names, times, events)
-    notes = [f"In {status.name!r}, {level!r} is the event; the others are censored."]
+    notes = [
+        f"In {status.name!r}, {listing(happened) or 'no level'} is the event, {evidence}; the others are censored."
+    ]
     if len(columns) == 2:
         notes.append(f"The time is {names[0]!r} after an event, and {names[1]!r} otherwise.")
     y = np.column_stack([times, events])
-    target = Target(",".join(names), Survival(), str(status.name), level)
-    return Outcome(target, y, ~np.isnan(y).any(axis=1), (*names, str(status.name)), tuple(notes))
+    target = Target(
+        ",".join(names),
+        Survival(),
+        str(status.name),
+        tuple(happened),
+        tuple(level for level in levels if level not in happened),
+    )
+    role = Role(
+        str(status.name), "event", f"{listing(happened)} is the event, {evidence}", "--positive" * (positive is None)
+    )
+    return Outcome(target, y, ~np.isnan(y).any(axis=1), (*names, str(status.name)), tuple(notes), (role,))
 
 
 def _refuse_one_sided_loss(data: Dataset, names: list[str], times: np.ndarray, events: np.ndarray) -> None:

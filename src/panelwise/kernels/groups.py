@@ -1,0 +1,22 @@
+"""Means within groups of samples, such as patients or batches."""
+
+import numpy as np
+from scipy import sparse
+
+
+def group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """One row for each group code, from a row for each sample."""
+    shares = (1 / np.bincount(groups)[groups]).astype(np.result_type(values, np.float32))
+    members = sparse.csr_array((shares, (groups, np.arange(len(groups)))))
+    return (members @ values.reshape(len(values), -1)).reshape(members.shape[0], *values.shape[1:])
+
+
+def less_group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Each sample's difference from the mean of its group, in the memory order of `values`."""
+    means = group_means(values, groups)
+    return np.subtract(values, means[groups], out=np.empty_like(values, means.dtype))
+
+
+def crossed(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """A code for each combination of two groupings that occurs."""
+    return np.unique(first * (second.max(initial=0) + 1) + second, return_inverse=True)[1]

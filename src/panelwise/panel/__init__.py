@@ -1,0 +1,1 @@
+"""The saved panel: its steps, its formula and its guards for new data."""

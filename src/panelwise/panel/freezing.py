@@ -1,0 +1,34 @@
+"""From a fit to a panel."""
+
+import numpy as np
+
+from panelwise.evaluation.fold import Fold
+from panelwise.panel.matching import neighbours_of_namesakes
+from panelwise.panel.panel import Panel, Reading, input_weights
+from panelwise.panel.ranges import training_ranges
+from panelwise.study.question import Question
+
+
+def freeze(question: Question, fold: Fold, rows: np.ndarray, model_name: str) -> Panel:
+    """The panel of a fold's only predictor, which was fitted to the samples in `rows`."""
+    (fitted,), data, study = fold.fitted.predictors, question.data, question.study
+    needed, preprocessor = fold.preprocessor.narrowed(fitted.features)
+    markers, references = (tuple(data.features.index[part]) for part in np.split(needed, [len(fitted.features)]))
+    width = question.flow[0]["features"] if data.format == "array" else None
+    neighbours = neighbours_of_namesakes(question.file_order, markers + references[:100])
+    weights = input_weights(fitted.model, len(markers) + study.covariates.shape[1])[: len(markers)]
+    return Panel(
+        target=question.target,
+        reading=Reading(data.reading, data.assay, question.layers, width, neighbours),
+        markers=markers,
+        references=references,
+        preprocessor=preprocessor,
+        covariates=question.covariates,
+        covariate_preprocessor=fold.covariate_preprocessor,
+        model_name=model_name,
+        model=fitted.model,
+        calibration=fitted.calibration,
+        prevalence=float(study.y[rows].mean()) if len(study.task.levels) == 2 else None,
+        threshold=study.task.threshold(study.y[rows]),
+        ranges=training_ranges(study, rows, fold.preprocessor, fitted.features, weights, data.features.index),
+    )

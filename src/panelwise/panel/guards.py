@@ -1,0 +1,95 @@
+"""Score new samples, and say which of them get no call and why."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from panelwise.dataset import Dataset
+from panelwise.errors import InputError, listing
+from panelwise.options.analysis import GuardOptions
+from panelwise.panel.matching import RARELY_BLANK, matched
+from panelwise.panel.panel import Panel
+from panelwise.panel.ranges import columns_of
+from panelwise.panel.units import mismatch
+from panelwise.preprocessing.scales import undo_log_scale
+from panelwise.study.columns import encode_all
+from panelwise.tasks import Held
+
+OTHER_SCALE = "the data are on another scale than in training"
+
+
+@dataclass(frozen=True)
+class Scored:
+    held: Held
+    reasons: np.ndarray  # why a sample gets no call; empty if it gets one
+    missing_markers: np.ndarray  # how many got their training mean
+    warnings: list[str]
+
+    @property
+    def is_ranked(self) -> np.ndarray:
+        """A shift of the whole cohort spoils its calls, but not the order of its scores."""
+        return (self.reasons == "") | (self.reasons == OTHER_SCALE)
+
+
+def score(panel: Panel, data: Dataset, asked: GuardOptions, may_rank: bool = False) -> Scored:
+    """With `may_rank`, a cohort that is only shifted is scored without calls. Otherwise it is refused."""
+    data, warnings = matched(panel, data, asked)
+    reasons = _lacking(panel, data)
+    found = mismatch(panel, data)
+    if asked.allow_scale_shift:
+        warnings += [f"{found.message} They were scored as asked, but the calls may be meaningless."] if found else []
+    else:
+        remedy = "Give them the same units and logs, or pass --allow-scale-shift if they have them."
+        if found and (found.is_gross or not may_rank):
+            raise InputError(f"{found.message} {remedy}")
+        if found:
+            warnings.append(f"{found.message} No sample gets a call. {remedy}")
+        others = np.full(data.n_samples, OTHER_SCALE, object) if found else _far_outside(panel, data)
+        reasons = np.where(reasons == "", others, reasons)
+    gaps = np.isnan(panel.on_model_scale(data)).sum(axis=1)
+    return Scored(panel.predict(data), reasons, gaps, warnings)
+
+
+def _lacking(panel: Panel, data: Dataset) -> np.ndarray:
+    """An empty cell is a low value only for a marker that training also saw undetected, in a sample that was run."""
+    ranges, count = panel.ranges, len(panel.markers)
+    is_blank, is_usual = np.isnan(columns_of(data, ranges.watched)), ranges.blank_shares < RARELY_BLANK
+    is_expected = is_usual & (data.features.index.get_indexer(list(ranges.watched)) >= 0)
+    has_failed = is_blank[:, is_expected].sum(axis=1, keepdims=True) > is_expected.sum() / 2
+    lacks = is_blank[:, :count] & ((panel.preprocessor.gap_sides == 0) | is_usual[:count] | has_failed)
+    lacks = np.hstack([lacks, np.isnan(encode_all(panel.covariates, data))])
+    weights = panel.weights()
+    # By the weights or by their squares, which are the shares of the score's variance.
+    shares = np.maximum(lacks @ weights, lacks @ weights**2 / max((weights**2).sum(), 1e-300))
+    names = np.array([*panel.markers, *(covariate.name for covariate in panel.covariates for _ in covariate.terms)])
+    reasons = np.full(data.n_samples, "", object)
+    for row in np.flatnonzero(shares >= 0.5):
+        reasons[row] = f"lacks {listing(dict.fromkeys(names[lacks[row]]), 3)}, on which most of the score rests"
+    values = panel.values(data)
+    for normaliser in filter(None, panel.preprocessor.normalisers):
+        references = values[:, normaliser.features]
+        is_seen = np.isfinite(references) & (normaliser.logged | (references > 0))
+        is_unknown = ~is_seen.any(axis=1) if normaliser.method == "total" else is_seen.mean(axis=1) < 0.5
+        reasons[is_unknown & (reasons == "")] = "lacks most of the reference features that measure its loading"
+    return reasons
+
+
+def _far_outside(panel: Panel, data: Dataset) -> np.ndarray:
+    frozen, count = panel.preprocessor, len(panel.markers)
+    values = frozen.measured(panel.values(data), np.arange(count)).T
+    low, high = panel.ranges.limits
+    reasons = np.full(data.n_samples, "", object)
+    # From the last marker to the first, so that the weightiest is named.
+    for row, marker in np.argwhere(np.isfinite(values) & ((values < low) | (values > high)))[::-1]:
+        shown = np.array([values[row, marker], frozen.floors[marker], frozen.ceilings[marker]])
+        value, least, most = undo_log_scale(shown, frozen.cofactors[marker])
+        reasons[row] = (
+            f"{panel.markers[marker]!r} is {value:.3g}, far outside the training range of about {least:.3g} to "
+            f"{most:.3g}"
+        )
+    frozen, terms = panel.covariate_preprocessor, [term for each in panel.covariates for term in each.terms]
+    covariates = encode_all(panel.covariates, data)
+    is_far = ((covariates < frozen.lows) | (covariates > frozen.highs)) & (frozen.spreads > 0)
+    for row, term in np.argwhere(is_far):
+        reasons[row] = f"{terms[term]!r} is {covariates[row, term]:.3g}, far outside the training range"
+    return reasons

@@ -1,0 +1,138 @@
+"""Finding a panel's features in new data."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from panelwise.dataset import Dataset, Measurements
+from panelwise.errors import InputError, listing
+from panelwise.options.analysis import GuardOptions
+from panelwise.panel.panel import Panel, PanelSet
+
+RARELY_BLANK = 0.1  # share of the training samples
+_SUFFIX = re.compile(r" \(\d+\)$")  # that tells a repeated name apart
+_ENOUGH_TO_MISS = 5  # samples
+_FEW_REFERENCES_ABSENT = 0.2
+
+
+def neighbours_of_namesakes(features: pd.Index, names: Iterable[str]) -> dict[str, list[str]]:
+    """For each of the names that the file repeats, the features on either side. Only its place tells which it is."""
+    found = {}
+    for name in names:
+        stem = _SUFFIX.sub("", name)
+        if name in features and stem in features and f"{stem} (2)" in features:
+            place = features.get_loc(name)
+            found[name] = [features[at] if 0 <= at < len(features) else "" for at in (place - 1, place + 1)]
+    return found
+
+
+def named_as_in_training(panels: PanelSet, data: Dataset) -> Dataset:
+    """A name that several layers share has its layer's before it. New layers take the old names, in their order."""
+    reading = panels.reading
+    if data.format == "array" and reading.width not in (None, data.n_features):
+        raise InputError(
+            f"The panel came from an array of {reading.width:,} columns, and this one has {data.n_features:,}. "
+            "Pass all of them, or a DataFrame that names the panel's."
+        )
+    given = list(data.features["layer"].unique()) if "layer" in data.features else []
+    if not given or len(given) != len(reading.layers):
+        return data
+    trained = dict(zip(given, given if set(given) == set(reading.layers) else reading.layers, strict=True))
+    needed = set(panels.features)
+    names = [
+        old if (old := f"{trained[layer]}:{name.removeprefix(f'{layer}:')}") in needed else name
+        for name, layer in data.features["layer"].items()
+    ]
+    return replace(data, features=data.features.set_axis(pd.Index(names, dtype=object)))
+
+
+def matched(panel: Panel, data: Dataset, asked: GuardOptions) -> tuple[Dataset, list[str]]:
+    """The data with all that the panel needs, and warnings; or an error that says what they lack."""
+    _refuse_namesakes(panel, data)
+    absent = _absent_markers(panel, data)
+    has_others = data.features.index.isin(panel.ranges.watched[len(panel.markers) :]).any()
+    if len(absent) == len(panel.markers) and not has_others:
+        raise InputError(
+            f"The data have none of the panel's markers ({listing(absent)}); their features are "
+            f"{listing(data.features.index, 3)}. Name the features as in training."
+        )
+    fills = {name: _fill(panel, panel.markers.index(name)) for name in absent}
+    counted_as = "; ".join(
+        f"{listing([name for name in absent if fills[name] == fill], 20)} as {fill}"
+        for fill in dict.fromkeys(fills.values())
+    )
+    if absent and not asked.allow_missing_markers:
+        raise InputError(
+            f"The data lack {len(absent)} of the panel's {len(panel.markers)} markers. Add them, or pass "
+            f"--allow-missing-markers to count {counted_as}."
+        )
+    warnings = [f"Absent from the data, and counted: {counted_as}."] * bool(absent)
+    warnings += _check_references(panel, data, asked)
+    for covariate in panel.covariates:
+        if (gaps := np.isnan(covariate.encode(data)[:, 0])).all():
+            raise InputError(f"The covariate {covariate.name!r} is empty, and the panel needs it. Fill it in.")
+        if gaps.any():
+            warnings.append(f"{listing(data.samples.index[gaps])} lack {covariate.name!r}, and got its training mean.")
+    return _with_zeros(data, [name for name in absent if fills[name] == "zero"]), warnings
+
+
+def _refuse_namesakes(panel: Panel, data: Dataset) -> None:
+    if tuple(data.features.index) == panel.markers + panel.references:
+        return
+    here = neighbours_of_namesakes(data.features.index, panel.markers + panel.references[:100])
+    if unclear := [name for name, sides in here.items() if panel.reading.neighbours.get(name) != sides]:
+        raise InputError(
+            f"Several features are called {_SUFFIX.sub('', unclear[0])!r}, and not in the places that they had in "
+            f"training, so it is unclear which is the panel's. Keep only that one, and name it {unclear[0]!r}."
+        )
+
+
+def _absent_markers(panel: Panel, data: Dataset) -> list[str]:
+    """A column that is empty in a sample or two, or whose marker is often undetected, is not absent."""
+    count = len(panel.markers)
+    is_empty = np.isnan(panel.values(data)[:, :count]).all(axis=0)
+    is_empty &= (panel.preprocessor.gap_sides == 0) | (panel.ranges.blank_shares[:count] < RARELY_BLANK)
+    is_empty &= data.n_samples >= _ENOUGH_TO_MISS
+    return [
+        name for name, empty in zip(panel.markers, is_empty, strict=True) if empty or name not in data.features.index
+    ]
+
+
+def _fill(panel: Panel, marker: int) -> str:
+    """Tables of counts and of taxa leave out the features that no sample has."""
+    normaliser = panel.preprocessor.normalisers[panel.preprocessor.layers[marker]]
+    is_count = normaliser is not None and normaliser.method in ("total", "ratio")
+    zero_share = panel.ranges.zero_shares[marker]
+    if panel.preprocessor.cofactors[marker] > 0 and (zero_share >= RARELY_BLANK or (is_count and zero_share)):
+        return "zero"
+    return "undetected" if panel.preprocessor.gap_sides[marker] else "the training mean"
+
+
+def _with_zeros(data: Dataset, names: list[str]) -> Dataset:
+    if not names:
+        return data
+    data = data.take_features(~data.features.index.isin(names))
+    zeros = Measurements(np.zeros((data.n_samples, len(names))))
+    features = data.features.reindex([*data.features.index, *names])
+    return data.holding(Measurements.side_by_side([data.measurements, zeros]), features=features)
+
+
+def _check_references(panel: Panel, data: Dataset, asked: GuardOptions) -> list[str]:
+    first = len(panel.markers)
+    references = panel.ranges.watched[first : first + panel.ranges.n_references] or panel.references
+    absent = [name for name in references if name not in data.features.index]
+    if not absent:
+        return []
+    is_total = any(each and each.method == "total" for each in panel.preprocessor.normalisers)
+    against = f"the total of {len(panel.references):,}" if is_total else f"{len(panel.references):,} reference"
+    problem = (
+        f"The panel measures each sample's loading by {against} features, and the data lack {listing(absent, 20)}."
+    )
+    if len(absent) > len(references) / 2:
+        raise InputError(f"{problem} Add them: without them a fuller sample would pass for a change in the markers.")
+    if len(absent) > _FEW_REFERENCES_ABSENT * len(references) and not asked.allow_missing_markers:
+        raise InputError(f"{problem} Add them, or pass --allow-missing-markers to use the rest.")
+    return [f"{problem} The rest were used."]

@@ -1,0 +1,108 @@
+"""What the training samples looked like, as summaries that hold no patient's value."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from panelwise.dataset import Dataset
+from panelwise.preprocessing import Preprocessor
+from panelwise.study.study import Study
+
+_MOST_REFERENCES = 20
+_SENTINELS = 30
+_FEWEST_AVERAGED = 3
+_WEIGHTY = 0.2  # share of the score
+# A far value lies beyond all class means by the first figure, and beyond all training values by the second, in
+# standard deviations within a class.
+_FAR_IF_WEIGHTY, _FAR_OTHERWISE = (6.0, 2.0), (10.0, 4.0)
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """Of the watched features: the markers, then references, then sentinels.
+
+    Sentinels are features outside the panel. New data need not have them, but where they do, sentinels tell a change
+    of units from a cohort with more cases. Strata are the classes, or their like in other tasks.
+    """
+
+    columns: tuple[str, ...]  # the watched features, then any others that normalising them takes
+    n_references: int
+    preprocessor: Preprocessor
+    levels: np.ndarray  # (strata, 3, watched): the mean of the lowest third, of all, and of the highest third
+    spreads: np.ndarray  # (strata, watched)
+    counts: np.ndarray  # (strata, watched): the patients with a value
+    blank_shares: np.ndarray  # (watched,) in the stratum with most empty cells
+    zero_shares: np.ndarray  # (watched,)
+    limits: np.ndarray  # (2, markers): beyond these a sample is far outside the training range
+
+    @property
+    def watched(self) -> tuple[str, ...]:
+        return self.columns[: self.spreads.shape[1]]
+
+    def measured(self, data: Dataset) -> np.ndarray:
+        """Shape (watched, samples), on the model's scale."""
+        return self.preprocessor.measured(columns_of(data, self.columns), np.arange(len(self.watched)))
+
+
+def columns_of(data: Dataset, names: Sequence[str]) -> np.ndarray:
+    """Features matched by name: NaN where absent, and -inf or inf beyond a limit."""
+    places = data.features.index.get_indexer(list(names))
+    return np.where(places >= 0, data.measurements[:, places].with_infinities(stated_too=True), np.nan)
+
+
+def levels_and_spread(values: np.ndarray) -> np.ndarray:
+    """The three levels of one feature's measured values, then their standard deviation and their count.
+
+    In any mix of classes, each level lies between those of the classes.
+    """
+    seen = np.sort(values[np.isfinite(values)])
+    if len(seen) < _FEWEST_AVERAGED:
+        return np.array([np.nan] * 4 + [len(seen)])
+    wild = len(seen) // 20
+    seen = seen.clip(seen[wild], seen[-1 - wild])
+    third = max(len(seen) // 3, _FEWEST_AVERAGED)
+    return np.array([seen[:third].mean(), seen.mean(), seen[-third:].mean(), seen.std(ddof=1), len(seen)])
+
+
+def training_ranges(
+    study: Study, rows: np.ndarray, fitted: Preprocessor, markers: np.ndarray, weights: np.ndarray, names: pd.Index
+) -> Ranges:
+    references = np.setdiff1d(fitted.narrowed(markers)[0], markers)
+    if len(references) > _MOST_REFERENCES:  # a total, which its largest parts stand for
+        amounts = study.X[np.ix_(rows[:: len(rows) // 50 + 1], references)]
+        references = references[np.argsort(-amounts.sum(axis=0, where=np.isfinite(amounts)))[:_MOST_REFERENCES]]
+    others = np.flatnonzero((fitted.spreads > 0) & np.isin(fitted.layers, fitted.layers[markers]))
+    others = np.setdiff1d(others, [*markers, *references])
+    watched = np.concatenate([markers, references, others[:: len(others) // _SENTINELS + 1]])
+    needed, preprocessor = fitted.narrowed(watched)
+
+    values, raw = fitted.measured(study.X, watched, rows), study.X[np.ix_(rows, watched)]
+    strata = study.task.strata(study.y[rows])
+    members = [strata == stratum for stratum in np.unique(strata)]
+    summaries = np.array([[levels_and_spread(row[own]) for row in values] for own in members]).transpose(0, 2, 1)
+    levels, spreads, counts = summaries[:, :3], summaries[:, 3], summaries[:, 4]
+    own = slice(len(markers))
+    return Ranges(
+        columns=tuple(names[needed]),
+        n_references=len(references),
+        preprocessor=preprocessor,
+        levels=levels,
+        spreads=spreads,
+        counts=counts * study.of(rows).n_patients / len(rows),
+        blank_shares=np.max([np.isnan(raw[each]).mean(axis=0) for each in members], axis=0),
+        zero_shares=(raw == 0).mean(axis=0),
+        limits=_limits(fitted.narrowed(markers)[1], levels[:, 1, own], spreads[:, own], weights),
+    )
+
+
+def _limits(markers: Preprocessor, means: np.ndarray, spreads: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    within = np.fmax.reduce(spreads, axis=0, initial=0)
+    within = np.where(within > 0.1 * markers.spreads, within, markers.spreads)
+    from_means, from_values = np.where(weights[:, None] >= _WEIGHTY, _FAR_IF_WEIGHTY, _FAR_OTHERWISE).T * within
+    low = np.fmin(np.fmin.reduce(means, axis=0) - from_means, markers.floors - from_values)
+    high = np.fmax(np.fmax.reduce(means, axis=0) + from_means, markers.ceilings + from_values)
+    # No sample gets a call from a value that had to be cut, unless it was raised to a common detection limit.
+    low = np.where(markers.lows < markers.floors, np.maximum(low, markers.lows), low)
+    return np.array([low, np.minimum(high, markers.highs)])

@@ -1,0 +1,158 @@
+"""Whether a cohort is on the scale of the training samples, whatever its mix of cases and controls."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from panelwise.dataset import Dataset
+from panelwise.panel.panel import Panel
+from panelwise.panel.ranges import columns_of, levels_and_spread
+from panelwise.preprocessing.scales import undo_log_scale
+from panelwise.study.columns import encode_all
+
+_LEAST_SHIFT = 0.7  # log2, so that a factor of 2 is found
+_SURE = 3.5  # standard errors
+_GROSS = 4.0  # standard deviations
+_THIRD_ERROR = 1.3  # the standard error of the mean of a third, against that of the mean
+_WIDEST_LOG = 2.0  # standard deviation up to which values may be logs
+_LEAST_STRETCH, _GROSS_STRETCH = 1.7, 5.0
+_FEWEST = 5  # samples; fewer are judged one by one
+_FEWEST_FOR_A_SPREAD = 10
+_MOST_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    message: str
+    is_gross: bool  # so that not even the order of the scores can be trusted
+
+
+def mismatch(panel: Panel, data: Dataset) -> Mismatch | None:
+    trained, given = (str(each or "").casefold().split(", ") for each in (panel.reading.assay, data.assay))
+    if any(ours and theirs and ours != theirs for ours, theirs in zip(trained, given, strict=False)):
+        return Mismatch(f"The panel was trained on {panel.reading.assay}, and these data are {data.assay}.", True)
+    comparison = _Comparison(panel, data)
+    needed = np.arange(len(panel.ranges.watched)) < len(panel.markers) + panel.ranges.n_references
+    is_gross = comparison.gross() & needed
+    is_off = is_gross | comparison.shifted() | comparison.stretched(_LEAST_STRETCH) | comparison.all_shifted()
+    covariates = _covariates_in_other_units(panel, data)
+    described = covariates + [comparison.describe(feature) for feature in np.flatnonzero(is_off & needed).tolist()]
+    if not described:
+        return None
+    rest = f"; and {len(described) - _MOST_SHOWN} more" * (len(described) > _MOST_SHOWN)
+    message = f"The data look to be on another scale than in training: {'; '.join(described[:_MOST_SHOWN])}{rest}."
+    return Mismatch(message, bool(is_gross.any() or covariates))
+
+
+class _Comparison:
+    """Arrays with one entry for each watched feature. Any comparison with NaN finds nothing."""
+
+    def __init__(self, panel: Panel, data: Dataset) -> None:
+        self.ranges = ranges = panel.ranges
+        self.values = ranges.measured(data)
+        self.raw = columns_of(data, ranges.watched)
+        summaries = np.array([levels_and_spread(row) for row in self.values]).T
+        summaries[:4, summaries[4] < _FEWEST] = np.nan
+        self.levels, self.spread, self.count = summaries[:3], summaries[3], np.maximum(summaries[4], 1)
+        self.is_logged = ~np.isnan(ranges.preprocessor.cofactors)
+        # Flags and features that are mostly zero have no level or spread to speak of.
+        self.is_measured = (ranges.zero_shares < 0.3) & (ranges.spreads > 0).any(axis=0)
+
+        counts = np.where(np.isnan(ranges.spreads), 0, ranges.counts)
+        self.n_trained = np.maximum(counts.sum(axis=0), 1e-9)
+        self.n_smallest = np.fmin.reduce(np.where(counts > 0, counts, np.nan), axis=0)
+        self.usual = np.nansum(ranges.levels[:, 1] * counts, axis=0) / self.n_trained
+        self.within = np.sqrt(np.nansum(ranges.spreads**2 * counts, axis=0) / self.n_trained)
+        self.within = np.where(self.within > 0, self.within, ranges.preprocessor.spreads)
+        self.lowest, self.highest = np.fmin.reduce(ranges.levels, axis=0), np.fmax.reduce(ranges.levels, axis=0)
+        self.shift = self.levels[1] - self.usual
+        # How far each level lies beyond what any mix of the classes could give, in the direction of the shift.
+        self.excess = np.where(self.shift > 0, self.levels - self.highest, self.lowest - self.levels)
+
+    def _is_large(self, shift: np.ndarray) -> np.ndarray:
+        """Values that we did not log may be logs already, or amounts."""
+        as_logs = abs(shift) >= np.where(self.is_logged, _LEAST_SHIFT, np.maximum(_LEAST_SHIFT, 0.75 * self.within))
+        as_logs &= self.is_logged | (self.within <= _WIDEST_LOG)
+        ratio = 1 + shift / np.where(self.usual > 2 * self.within, self.usual, np.nan)
+        return as_logs | (~self.is_logged & ((ratio > 2**_LEAST_SHIFT) | (ratio < 2**-_LEAST_SHIFT)))
+
+    def shifted(self) -> np.ndarray:
+        error = np.sqrt(np.fmax(self.spread, self.within) ** 2 / self.count + self.within**2 / self.n_smallest)
+        errors = error * np.array([_THIRD_ERROR, 1, _THIRD_ERROR])[:, None]
+        is_sure = (self.excess > np.maximum(_SURE * errors, 0.5 * self.within)).any(axis=0)
+        # Other units move the lowest and the highest values alike, where a graver disease stretches only one end.
+        moves_all = (self.excess + self.highest - self.lowest > 0.5 * _LEAST_SHIFT * self.is_logged).all(axis=0)
+        return is_sure & moves_all & self._is_large(self.shift) & self.is_measured
+
+    def stretched(self, factor: float) -> np.ndarray:
+        """A change of units leaves the spread of logs alone, so theirs counts only if it is gross."""
+        error = 1.5 * np.sqrt(0.5 / self.count + 0.5 / self.n_smallest)
+        factors = np.maximum(np.where(self.is_logged, _GROSS_STRETCH, factor), np.exp(_SURE * error))
+        widest = np.hypot(np.fmax.reduce(self.ranges.spreads, axis=0), (self.highest - self.lowest)[1] / 2)
+        narrowest = np.fmin.reduce(self.ranges.spreads, axis=0)
+        is_off = (self.spread > factors * widest) | ((self.spread < narrowest / factors) & (self.spread > 0))
+        return is_off & self.is_measured & (self.count >= _FEWEST_FOR_A_SPREAD)
+
+    def gross(self) -> np.ndarray:
+        within = np.fmax.reduce(self.ranges.spreads, axis=0, initial=0)
+        within = np.where(self.is_measured, np.maximum(within, self.within), self.ranges.preprocessor.spreads)
+        is_far = (self.excess > _GROSS * np.where(within > 0, within, np.nan)).all(axis=0)
+        are_logs = (self.ranges.preprocessor.cofactors == 0) & (self._negatives().mean(axis=0) > 0.2)
+        return is_far | are_logs | self.stretched(_GROSS_STRETCH)
+
+    def _negatives(self) -> np.ndarray:
+        return (self.raw < 0) & np.isfinite(self.raw)
+
+    def all_shifted(self) -> np.ndarray:
+        """The features of each layer that moved together by more than chance and the mix of classes explain."""
+        found, layers = np.zeros(len(self.shift), bool), self.ranges.preprocessor.layers
+        for layer in np.unique(layers):
+            own = (layers == layer) & self.is_measured & np.isfinite(self.shift) & (self.within > 0)
+            if own.sum() < 3:
+                continue
+            common, within = float(np.median(self.shift[own])), self.within[own]
+            in_spreads = (self.values[own] - self.usual[own, None]) / within[:, None]
+            by_sample = np.where(np.isfinite(in_spreads), in_spreads, 0).mean(axis=0)
+            error = by_sample.std() * np.sqrt(1 / len(by_sample) + 1 / self.n_trained[own].mean())
+            beyond = (self.levels - self.highest if common > 0 else self.lowest - self.levels)[1, own] / within
+            is_large = self._is_large(np.full(len(own), common))[own].mean() > 0.5
+            if is_large and (self.shift[own] * common > 0).mean() >= 0.8 and beyond.mean() > _SURE * error:
+                found |= own
+        return found
+
+    def describe(self, feature: int) -> str:
+        frozen, name = self.ranges.preprocessor, self.ranges.watched[feature]
+        trained = np.array([self.lowest[0, feature], self.usual[feature], self.highest[2, feature]])
+        here, trained = (undo_log_scale(each, frozen.cofactors[feature]) for each in (self.levels[:, feature], trained))
+        if frozen.cofactors[feature] == 0 and self._negatives()[:, feature].any():
+            here = np.quantile(self.raw[np.isfinite(self.raw[:, feature]), feature], [0.15, 0.5, 0.85])
+        is_normalised = frozen.normalisers[frozen.layers[feature]] is not None
+        return _both_ranges(f"{name!r}{', once normalised,' * is_normalised}", here, trained)
+
+
+def _both_ranges(name: str, here: np.ndarray, trained: np.ndarray) -> str:
+    text = (
+        f"{name} is mostly {_short(here[0])} to {_short(here[2])}, against {_short(trained[0])} to {_short(trained[2])}"
+    )
+    ratio = here[1] / trained[1] if min(here[0], trained[0]) > 0 else 1.0
+    if 1 / 1.5 < ratio < 1.5:
+        return text
+    return f"{text} (about {_short(max(ratio, 1 / ratio), 2)} times as {'high' if ratio > 1 else 'low'})"
+
+
+def _short(value: float, digits: int = 3) -> str:
+    rounded = float(f"{value:.{digits}g}")
+    return f"{rounded:,.0f}" if 100 <= abs(rounded) < 1e9 else f"{rounded:g}"
+
+
+def _covariates_in_other_units(panel: Panel, data: Dataset) -> list[str]:
+    """Another cohort may well be older or more alike, so only a gross difference counts."""
+    frozen, terms = panel.covariate_preprocessor, [each for each in panel.covariates for _ in each.terms]
+    found = []
+    for covariate, values, mean, spread in zip(
+        terms, encode_all(panel.covariates, data).T, frozen.means, frozen.spreads, strict=True
+    ):
+        here = np.nanquantile(values, [0.15, 0.5, 0.85])
+        if not covariate.levels and abs(here[1] - mean) > _GROSS * spread > 0:
+            found.append(_both_ranges(repr(covariate.name), here, mean + spread * np.array([-1, 0, 1])))
+    return found

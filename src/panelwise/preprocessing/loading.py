@@ -1,0 +1,143 @@
+"""Each sample's depth or loading: whether it must be removed, and the few reference features that measure it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.stats import rankdata
+
+from panelwise.errors import InputError
+from panelwise.kernels.scaling import moments
+from panelwise.preprocessing.settings import Layer, Outcomes
+
+_FEWEST_REFERENCES, _MOST_REFERENCES = 5, 20
+_REFERENCE_NOISE = 0.02  # the share of a typical feature's variance that the references' own noise may add
+_FEWEST_REFERENCE_READS = 200  # in a shallow sample
+_FEWEST_STEADY = 20
+_TIED = 0.05  # p-value
+_SHARED = 0.45  # correlation between the loadings of two halves of the features
+
+
+def row_medians(values: np.ndarray) -> np.ndarray:
+    """The median of each row's observed values, or 0 where it has none."""
+    ordered, counts = np.sort(values, axis=1), (~np.isnan(values)).sum(axis=1)
+    rows = np.arange(len(values))
+    return np.nan_to_num((ordered[rows, np.maximum(counts - 1, 0) // 2] + ordered[rows, counts // 2]) / 2)
+
+
+def finite(columns: np.ndarray) -> np.ndarray:
+    """With NaN for the values beyond a limit."""
+    return np.where(np.isinf(columns), np.nan, columns)
+
+
+@dataclass(frozen=True)
+class Normaliser:
+    """Removes each sample's depth or loading, measured on reference features against their training levels.
+
+    `method` is the "mean" or "median" of the log ratios, the mean "ratio" of counts, or the ratio of the "total".
+    """
+
+    method: str
+    logged: bool  # whether the values arrive as logs
+    features: np.ndarray
+    levels: np.ndarray  # typical log2 value of each reference feature, or of their total
+
+    def log_sizes(self, reference_columns: np.ndarray) -> np.ndarray:
+        columns = finite(reference_columns)
+        if self.method in ("total", "ratio"):
+            ratios = columns.T / np.exp2(self.levels)
+            sizes = np.nansum(ratios, axis=1) if self.method == "total" else moments(np.ascontiguousarray(ratios))[1]
+            return np.log2(sizes, out=np.zeros(len(sizes)), where=sizes > 0)
+        logs = columns if self.logged else np.log2(np.where(columns > 0, columns, np.nan))
+        ratios = np.ascontiguousarray(logs.T - self.levels)
+        return row_medians(ratios) if self.method == "median" else moments(ratios)[1]
+
+    def remove(self, columns: np.ndarray, log_sizes: np.ndarray) -> np.ndarray:
+        return columns - log_sizes if self.logged else columns / np.exp2(log_sizes)
+
+
+class Loading(NamedTuple):
+    normaliser: Normaliser | None
+    is_tied: bool = False  # to the outcome, so that what is left of it after normalising would pass for signal
+
+
+def depth_is_tied(probe: np.ndarray, outcomes: Outcomes | None) -> bool:
+    ranks = rankdata(probe, axis=1, nan_policy="omit") if np.isnan(probe).any() else rankdata(probe, axis=1)
+    return _is_tied([moments(np.ascontiguousarray(half.T))[1] for half in np.array_split(ranks, 2)], outcomes)
+
+
+def _is_tied(halves: list[np.ndarray], outcomes: Outcomes | None) -> bool:
+    """Whether a level that all features share goes with the outcome. A few markers alone give no shared level."""
+    by_chance = np.tanh(3 / np.sqrt(max(len(halves[0]) - 3, 1)))  # three standard errors of a correlation
+    if outcomes is None or not all(map(np.ptp, halves)) or np.corrcoef(halves)[0, 1] < max(_SHARED, by_chance):
+        return False
+    return bool(outcomes.p_values(rankdata(halves[0] + halves[1])[None])[0] < _TIED)
+
+
+def _total(columns: np.ndarray, rows: np.ndarray, layer: Layer) -> Normaliser:
+    features = np.arange(layer.start, layer.stop)
+    own = columns[layer.start : layer.stop]
+    totals = np.sum(own, axis=0, where=np.isfinite(own))[rows]
+    return Normaliser("total", False, features, np.log2([totals.mean() or 1.0]))
+
+
+def _steadiest(deviations: np.ndarray) -> np.ndarray:
+    """The fewest features, of those that vary least beside the loading, whose mean adds little noise."""
+    variances = moments(deviations)[2] ** 2
+    order = np.argsort(variances + variances.max() * np.isnan(deviations).any(axis=1), kind="stable")[:_MOST_REFERENCES]
+    noise = variances[order].cumsum() / np.arange(1, len(order) + 1) ** 2
+    count = (noise > _REFERENCE_NOISE * np.median(variances)).sum() + 1
+    return np.sort(order[: max(count, _FEWEST_REFERENCES)])
+
+
+def depth_of_counts(
+    columns: np.ndarray, rows: np.ndarray, layer: Layer, probed: np.ndarray, method: str, outcomes: Outcomes | None
+) -> Loading:
+    """Depth is a mean of counts, never of their logs, which would be biased in shallow samples."""
+    probe = finite(columns[np.ix_(probed, rows)])
+    normaliser = _total(columns, rows, layer)
+    steady = np.flatnonzero((probe > 0).mean(axis=1) >= 0.9)
+    if method != "total" and len(steady) >= _FEWEST_STEADY:
+        levels = moments(probe[steady])[1]
+        ratios = probe[steady] / levels[:, None]
+        sizes = np.maximum(moments(np.ascontiguousarray(ratios.T))[1], 1e-9)
+        chosen = _steadiest(ratios / sizes)
+        if levels[chosen].sum() * np.quantile(sizes, 0.1) >= _FEWEST_REFERENCE_READS:
+            normaliser = Normaliser("ratio", False, probed[steady[chosen]], np.log2(levels[chosen]))
+    sizes = normaliser.log_sizes(columns[np.ix_(normaliser.features, rows)])
+    return Loading(normaliser, _is_tied([sizes, sizes], outcomes))
+
+
+def loading_of_intensities(
+    columns: np.ndarray,
+    rows: np.ndarray,
+    layer: Layer,
+    probed: np.ndarray,
+    method: str,
+    raw: bool,
+    outcomes: Outcomes | None,
+) -> Loading:
+    """Unasked, loading is removed only where it is large or goes with the outcome: references cost assays and noise."""
+    probe = finite(columns[np.ix_(probed, rows)])
+    if method == "total" and (probe < 0).any():
+        raise InputError("--normalize total needs raw amounts, but there are negative values. Use median.")
+    logs = np.log2(np.where(probe > 0, probe, np.nan)) if raw else probe
+    seen, levels, spreads = moments(logs)
+    is_measured = (np.diff(np.sort(logs, axis=1), axis=1) > 0).sum(axis=1) >= 4
+    steady = np.flatnonzero((seen >= 0.9 * len(rows)) & is_measured)
+    if len(steady) < _FEWEST_STEADY:
+        if method == "auto" and is_measured.sum() < 2.5 * _FEWEST_STEADY:
+            return Loading(None)
+        steady = np.sort(np.argsort(-seen, kind="stable")[:_FEWEST_STEADY])
+    deviations = logs[steady] - levels[steady, None]
+    sizes = row_medians(deviations.T)
+    is_tied = len(steady) > 1 and _is_tied([row_medians(half.T) for half in np.array_split(deviations, 2)], outcomes)
+    if method == "total":
+        return Loading(_total(columns, rows, layer), is_tied)
+    is_large = sizes.var() >= max(0.25**2, 0.1 * np.median(spreads[steady]) ** 2)
+    # In a small table, the markers themselves make up the level.
+    is_needed = (is_tied and len(probed) >= 50) or (is_large and raw and len(probed) >= 100 and not (probe < 0).any())
+    if method == "auto" and not is_needed:
+        return Loading(None)
+    chosen = steady[_steadiest(deviations - sizes)]
+    return Loading(Normaliser("mean", not raw, probed[chosen], levels[chosen]), is_tied)

@@ -1,0 +1,137 @@
+"""How alike two samples' values are, beyond what samples of one class or one plate share."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.stats import rankdata
+from sklearn.utils.extmath import randomized_svd
+
+from panelwise.kernels.groups import less_group_means
+
+_MOST_FEATURES, _MOST_VALUES = 2000, 2_000_000
+_FEWEST_FEATURES = 10
+_MOST_COMPONENTS = 20
+_BLOCK = 2**20  # pairs held at once
+_SURE = 6.0  # robust standard deviations of Fisher's z
+_LEAST = 3.0
+_CLEAR, _CERTAIN = 0.5, 1.5  # margins; cohorts without repeats have about 0 or less
+_REPLICATE = 0.7  # correlation
+_LARGEST_GROUP = 12
+
+
+def probe_of(X: np.ndarray) -> np.ndarray:
+    """Evenly spaced features, enough to stand for the table."""
+    count = min(_MOST_FEATURES, max(_MOST_VALUES // len(X), 300))
+    return X[:, :: -(-X.shape[1] // count)]
+
+
+def identical_samples(X: np.ndarray) -> np.ndarray:
+    """A code for each sample, shared by samples with the same values, unless chance could explain that.
+
+    Two patients may well have the same five mutations, but not the same five concentrations.
+    """
+    probe = np.ascontiguousarray(np.nan_to_num(probe_of(X), nan=1e300) + 0.0)
+    rows = probe.view(f"V{probe.shape[1] * probe.itemsize}").ravel()
+    _, first, codes, counts = np.unique(rows, return_index=True, return_inverse=True, return_counts=True)
+    distinct, identical = probe[first], np.arange(len(X))
+    for code in np.flatnonzero(counts > 1):
+        members = np.flatnonzero(codes == code)
+        others_share = ((distinct == distinct[code]).sum(axis=0) - 0.5) / len(distinct)
+        # Only rare values count, since common ones, such as the zeros of a failed sample, come together.
+        chance = np.prod(others_share[others_share < 0.1]) * len(X) ** 2
+        if chance < 1e-4 and np.array_equal(X[members[0]], X[members[-1]], equal_nan=True):
+            identical[members] = members[0]
+    return identical
+
+
+class Likeness:
+    """Correlations between samples' ranks, once the leading components are cut down to the size of the next."""
+
+    def __init__(self, X: np.ndarray, batches: np.ndarray) -> None:
+        n, probe = len(X), probe_of(X)
+        is_gap = np.isnan(probe)
+        ranks = rankdata(np.where(is_gap, np.inf, probe), axis=0)
+        ranks = np.where(is_gap, 0, ranks / (n + 1 - is_gap.sum(axis=0)) - 0.5)
+        # A feature that is mostly one value, as most microbes are mostly zero, would link all samples that have it.
+        ranks = less_group_means(ranks[:, ranks.var(axis=0) > 0.7 / 12], batches).astype(np.float32)
+        self.is_known = ranks.shape[1] >= _FEWEST_FEATURES and n >= 12
+        if not self.is_known:
+            return
+        count = min(_MOST_COMPONENTS, n // 8, ranks.shape[1] // 8) + 1
+        left, sizes, right = randomized_svd(ranks, count, n_iter=3, random_state=0)
+        ranks -= (left * (sizes - sizes[-1])) @ right
+        self.unit = ranks / np.maximum(np.linalg.norm(ranks, axis=1, keepdims=True), 1e-9)
+        usual = _fisher(self.unit[:: n // 200 + 1] @ self.unit.T)
+        self.centre = float(np.median(usual))
+        self.spread = max(1.4826 * float(np.median(abs(usual - self.centre))), 1e-3)
+
+    def _standardised(self, correlations: np.ndarray) -> np.ndarray:
+        return (_fisher(correlations) - self.centre) / self.spread
+
+    def supports(self, groups: np.ndarray) -> bool:
+        """Whether samples of one group are clearly more alike than others."""
+        order = np.argsort(groups, kind="stable")
+        is_pair = np.diff(groups[order]) == 0
+        if not self.is_known or not is_pair.any():
+            return False
+        first, second = self.unit[order[:-1][is_pair]], self.unit[order[1:][is_pair]]
+        return bool(self._standardised((first * second).sum(axis=1)).mean() > max(1, 4 / np.sqrt(is_pair.sum())))
+
+    @cached_property
+    def _pairs(self) -> np.ndarray:
+        """Rows of (first, second, likeness), the most alike first."""
+        n, found = len(self.unit), []
+        least, step = max(np.tanh(self.centre + _LEAST * self.spread), 0), _BLOCK // n + 1
+        for start in range(0, n, step):
+            correlations = np.triu(self.unit[start : start + step] @ self.unit[start:].T, 1)
+            first, second = np.nonzero(correlations > least)
+            closest = np.argsort(-correlations[first, second], kind="stable")[: _LARGEST_GROUP * step]
+            first, second = first[closest], second[closest]
+            found.append(
+                np.column_stack([first + start, second + start, self._standardised(correlations[first, second])])
+            )
+        pairs = np.concatenate(found)
+        return pairs[np.argsort(-pairs[:, 2], kind="stable")]
+
+    def replicates(self) -> np.ndarray:
+        """A code for each sample, shared by samples that are as alike as two runs of one tube."""
+        return self._joined(max(_SURE, float(self._standardised(np.array(_REPLICATE)))))
+
+    def groupings(self) -> list[np.ndarray]:
+        """The groupings that could be the patients: the likeliest first, then ever more cautious ones.
+
+        Where the cohort falls into tight groups with clear space around them, fainter likenesses are repeats too.
+        """
+        loose = self._joined(_LEAST)
+        margin = self._margin(loose)
+        if margin >= _CERTAIN:
+            return [loose]
+        return [loose] * (margin >= _CLEAR) + [self._joined(_SURE), self.replicates()]
+
+    def _joined(self, least: float) -> np.ndarray:
+        codes, members = np.arange(len(self.unit)), [[sample] for sample in range(len(self.unit))]
+        for first, second in self._pairs[self._pairs[:, 2] >= least, :2].astype(int):
+            a, b = members[codes[first]], members[codes[second]]
+            if a is b:
+                continue
+            # By the mean over all their pairs, so that links cannot chain into one huge group.
+            correlation = self.unit[a].mean(axis=0) @ self.unit[b].mean(axis=0)
+            is_small = len(a) + len(b) <= _LARGEST_GROUP or correlation > _REPLICATE
+            if is_small and self._standardised(correlation) >= 0.6 * least:
+                codes[b] = codes[first]
+                a += b
+        return codes
+
+    def _margin(self, groups: np.ndarray) -> float:
+        """How much closer a typical sample is to its own group than to the closest other sample."""
+        rows = np.arange(0, len(groups), len(groups) // 300 + 1)
+        likeness = self._standardised(self.unit[rows] @ self.unit.T)
+        is_own = groups[rows, None] == groups
+        outside = np.where(is_own, -np.inf, likeness).max(axis=1)
+        is_own[np.arange(len(rows)), rows] = False
+        inside = (likeness * is_own).sum(axis=1) / np.maximum(is_own.sum(axis=1), 1)
+        return float(np.median(inside - outside))
+
+
+def _fisher(correlations: np.ndarray) -> np.ndarray:
+    return np.arctanh(np.clip(correlations, -0.9999, 0.9999))

@@ -1,0 +1,81 @@
+"""All guesses about what the columns and samples are, made in one place."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from panelwise.dataset import Dataset
+from panelwise.options.analysis import GroupingOptions
+from panelwise.study import batches
+from panelwise.study.batches import TiedColumn
+from panelwise.study.columns import named_columns
+from panelwise.study.outcomes import Target
+from panelwise.study.patients import find_patients
+from panelwise.study.role import Role
+from panelwise.study.study import Design
+
+FEWEST_IN_CLASS = 3
+FEWEST_PATIENTS = 10
+
+
+@dataclass(frozen=True)
+class Roles:
+    design: Design
+    patient_column: str | None
+    tied: tuple[TiedColumn, ...]  # columns of unknown kind, within which a signal must survive
+    guesses: tuple[Role, ...]
+
+    @property
+    def batch_columns(self) -> list[str]:
+        return [guess.subject for guess in self.guesses if guess.role == "batch"]
+
+    def notes(self, with_batches: bool = True) -> list[str]:
+        """What was grouped, and how to overrule it."""
+        notes = []
+        for guess in self.guesses:
+            subject = f"the {guess.subject}" if guess.subject in ("values", "sample ids") else repr(guess.subject)
+            start = {
+                "patient": f"Never split, going by {subject}",
+                "batch": f"Samples are compared only within {subject}" * with_batches,
+                "outcome's copy": f"{subject} is no marker",
+            }.get(guess.role)
+            if start:
+                notes.append(f"{start}: {guess.evidence}." + f" {guess.option} overrules this." * bool(guess.option))
+        return notes
+
+
+def guess_roles(
+    data: Dataset, target: Target, y: np.ndarray, asked: GroupingOptions, seed: int, taken: Collection[str]
+) -> Roles:
+    """The design of these samples. The `taken` columns are the outcome, covariates or strata."""
+    grouping = asked.groups or data.subject
+    declared = [*asked.clinical, *([grouping] if grouping and grouping.casefold() != "none" else [])]
+    taken = {*taken, *(str(column.name) for column in named_columns(data, declared))}
+    design = Design(y, target.task, np.arange(len(y)), np.zeros(len(y), int), seed)
+
+    codes, batch_roles = batches.find_batches(data, design, asked.batch, taken)
+    design = replace(design, batches=codes)
+    taken |= {role.subject for role in batch_roles}
+
+    def is_enough(patients: np.ndarray) -> bool:
+        grouped = replace(design, patients=patients)
+        is_large = grouped.n_patients >= FEWEST_PATIENTS and not grouped.shortfall(FEWEST_IN_CLASS)
+        return is_large and not batches.too_few_comparable(grouped)
+
+    patients = find_patients(data, design, asked.groups, taken, is_enough)
+    design = replace(design, patients=patients.codes)
+    taken |= {role.subject for role in patients.roles}
+    if not design.shortfall(FEWEST_IN_CLASS):
+        batches.refuse_confounded(design, batch_roles, target.name)
+
+    tied, tied_roles = [], []
+    for column in () if batches.says_none(asked.batch) else batches.tied_columns(data, design, taken):
+        if column.is_clinical and batches.too_few_comparable(batches.within(design, column.codes)):
+            evidence = "it determines the outcome, and reads as another description of it"
+            tied_roles.append(Role(column.name, "tied to the outcome", evidence, f"--batch {column.name!r}"))
+        else:
+            tied.append(column)
+            evidence = "its kind is unknown, so a signal must survive within its levels"
+            tied_roles.append(Role(column.name, "tied to the outcome", evidence, f"--clinical {column.name!r}"))
+    return Roles(design, patients.column, tuple(tied), (*patients.roles, *batch_roles, *tied_roles))
