@@ -110,3 +110,8 @@ def test_mwtab_units_can_say_that_the_values_are_logs(read, save):
 )
 def test_scanpys_mark_of_a_log_counts_only_if_the_values_agree(values, scale, read):
     assert read(anndata.AnnData(np.array([values, values], float), uns={"log1p": {"base": None}})).scale == scale
+
+
+def test_an_anndata_without_x_gives_its_only_layer(read):
+    data = read(anndata.AnnData(layers={"counts": np.array([[1, 2], [3, 4]])}, shape=(2, 2)))
+    assert (data.values.tolist(), data.scale) == ([[1, 2], [3, 4]], "counts")

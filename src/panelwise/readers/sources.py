@@ -61,7 +61,7 @@ def read_data(source: Any, options: ReadOptions, hints: Hints) -> Dataset:
         if file.content.startswith(h5ad.SIGNATURE):
             refuse_options(options, "this is an AnnData", "decimal", *["sheet"] * (not file.was_named))
             check_orientation(options, "rows")
-            data = _with_asked_ids(h5ad.read_file(file.content, options.quantity), options)
+            data = _with_asked_ids(h5ad.read_file(file.content, options.quantity, file.stored_at), options)
         else:
             data = _read_grid_file(file, options, hints, path)
     data = replace(data, sources=({"file": str(source), "sha256": file.sha256}, *data.sources))

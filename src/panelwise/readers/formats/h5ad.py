@@ -39,7 +39,7 @@ def is_anndata(source: object) -> bool:
     return all(hasattr(type(source), name) for name in ("obs", "var", "layers"))
 
 
-def read_file(content: bytes, quantity: str | None, stored_at: Path | None = None) -> Dataset:
+def read_file(content: bytes, quantity: str | None, stored_at: Path | None) -> Dataset:
     anndata = import_extra("anndata", "h5ad")
     with parsing("an h5ad file"), warnings.catch_warnings():
         parts, n_bytes = run_isolated(_SURVEY, content, stored_at)
@@ -56,7 +56,7 @@ def read(annotated: Any, quantity: str | None) -> Dataset:
     offered = (
         ["X"] * (annotated.X is not None) + list(filter(None, annotated.layers)) + ["raw"] * (annotated.raw is not None)
     )
-    quantity = quantity or "X"
+    quantity = quantity or (offered[0] if len(offered) == 1 else "X")
     if quantity not in offered:
         raise InapplicableOption(
             "--quantity", f"This AnnData has no {quantity!r}. --quantity can be {listing(offered) or 'nothing'}."
@@ -80,8 +80,11 @@ def read(annotated: Any, quantity: str | None) -> Dataset:
 
 def _scale(values: np.ndarray, quantity: str, has_log_mark: bool) -> Scale | None:
     """scanpy leaves one mark of log1p for the whole object, whichever of its matrices it logged."""
-    probe = values[:: len(values) // 200 + 1]
-    is_whole = not (probe % 1 > 0).any()
-    if quantity == "counts" or (has_log_mark and is_whole and not (probe < 0).any()):
+    if quantity == "counts":
         return "counts"
-    return "log" if has_log_mark and quantity == "X" and not (probe > _LARGEST_LOG).any() else None
+    if not has_log_mark:
+        return None
+    probe = values[:: len(values) // 200 + 1]
+    if not ((probe > np.floor(probe)) | (probe < 0)).any():
+        return "counts"
+    return "log" if quantity == "X" and not (probe > _LARGEST_LOG).any() else None

@@ -17,7 +17,7 @@ from panelwise.readers.grids.table import as_slice
 def flat_labels(index: pd.Index) -> list[str]:
     if isinstance(index, pd.MultiIndex):
         return [" ".join(filter(None, map(spell, parts))) for parts in index]
-    return [spell(label) for label in index.tolist()]
+    return list(map(str if isinstance(index, pd.RangeIndex) else spell, index.tolist()))
 
 
 class FrameGrid(Grid):
@@ -72,7 +72,9 @@ class FrameGrid(Grid):
             numbers, is_numeric[is_numeric] = numbers[:, is_finite], is_finite
         others = np.flatnonzero(~is_numeric)
         cells = np.column_stack([self._index[part], frame.iloc[:, others].astype(object).to_numpy()])
-        yield Block(np.frompyfunc(number_or_text, 1, 1)(cells), np.append(0, others + 1), numbers)
+        is_mixed = [pd.api.types.infer_dtype(column, skipna=False) != "string" for column in cells.T]
+        cells[:, is_mixed] = np.frompyfunc(number_or_text, 1, 1)(cells[:, is_mixed])
+        yield Block(cells, np.append(0, others + 1), numbers)
 
 
 def _columns(frame: pd.DataFrame, places: np.ndarray) -> pd.DataFrame:

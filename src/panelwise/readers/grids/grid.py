@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -146,6 +147,8 @@ class Grid(ABC):
         return Block(block, np.arange(width))
 
 
-def _spelled(cells: list[object], decimal: str) -> list[str]:
+def _spelled(cells: list[Any], decimal: str) -> list[str]:
     """A sheet may mix stored numbers with typed ones; as text, all must have the same mark."""
+    if {str}.issuperset(map(type, cells)):
+        return list(map(str.strip, cells))
     return [cell.strip() if isinstance(cell, str) else spell(cell).replace(".", decimal) for cell in cells]
