@@ -25,6 +25,7 @@ MATRICES = (
     described("a_z.txt", "MRNA_EXPRESSION", "Z-SCORE", matrix(-0.123456))
     | described("cna.txt", "COPY_NUMBER_ALTERATION", "DISCRETE", matrix(-1))
     | described("rna.txt", "MRNA_EXPRESSION", "CONTINUOUS", matrix(1.5))
+    | described("arms.txt", "GENERIC_ASSAY", "CATEGORICAL", "ENTITY_STABLE_ID\ta-01\n1p\tGain\n")
     | described("segments.txt", "COPY_NUMBER_ALTERATION", "SEG", "ID\tchrom\n")
 )
 

@@ -45,6 +45,15 @@ def test_an_excluded_assay_is_no_warning_about_the_sample(explore, read):
     assert set(read(explore).samples["QC"]) == {"pass"}
 
 
+def test_what_olink_gave_no_values_is_left_out_and_counted(explore, read):
+    explore.loc[explore["SampleID"] == "s2", ["NPX", "SampleQC"]] = [NAN, "WARN"]
+    explore.loc[explore["Assay"] == "IL6", ["NPX", "AssayQC"]] = [NAN, "EXCLUDED"]
+    data = read(explore)
+    assert data.values.tolist() == [[11, 12], [31, 32]]
+    assert "failed Olink's QC: 's2'" in " ".join(data.notes) and "without values 1" in " ".join(data.notes)
+    assert readers.read(explore, expected_features=["OID40000"]).n_features == 3
+
+
 def test_the_type_of_a_sample_decides_over_its_id(explore, read):
     explore["SampleID"] = explore["SampleID"].replace({"s1": "Control_Sample_1"})
     assert list(read(explore).samples.index) == ["Control_Sample_1", "s2", "s3"]

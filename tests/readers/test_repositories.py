@@ -6,6 +6,8 @@ import pytest
 from mwtab.mwtab import MWTabFile
 from readers import vendor_files as files
 
+from panelwise import readers
+
 
 def as_text(rows):
     return "".join("\t".join(row) + "\n" for row in rows)
@@ -115,3 +117,63 @@ def test_scanpys_mark_of_a_log_counts_only_if_the_values_agree(values, scale, re
 def test_an_anndata_without_x_gives_its_only_layer(read):
     data = read(anndata.AnnData(layers={"counts": np.array([[1, 2], [3, 4]])}, shape=(2, 2)))
     assert (data.values.tolist(), data.scale) == ([[1, 2], [3, 4]], "counts")
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("status (0: alive, 1: dead): yes", {"status (0: alive, 1: dead)": "yes"}),
+        ("relapse [1: yes; 0: no]: yes; arm: b", {"relapse [1: yes; 0: no]": "yes", "arm": "b"}),
+        ("Arm:b; Site:x", {"Arm": "b", "Site": "x"}),
+        ("mutations: KRAS:G12D; TP53:R175H", {"mutations": "KRAS:G12D; TP53:R175H"}),
+        ("grade: 1) low", {"grade": "1) low"}),
+    ],
+)
+def test_a_characteristic_is_split_outside_its_brackets(typed, meant, read, save):
+    samples = read(save(SERIES.replace("sex: M", typed))).samples
+    assert samples.loc["GSM1", list(meant)].to_dict() == meant
+
+
+def test_the_control_probes_of_any_array_are_left_out_unless_a_panel_needs_them(read, save):
+    controls = ["(+)E1A_r60_a20", "(-)3xSLv1", "DarkCorner", "ERCC-00002_129", "NEG_A", "AFFX-BioB-5_at"]
+    markers = ["(+)-catechin", "ERCC1", "DCP1A"]
+    end = "!series_matrix_table_end"
+    series = save(SERIES.replace(end, "".join(f'"{probe}"\t1\t2\n' for probe in controls + markers) + end))
+    assert list(read(series).features.index) == ["1", "2", *markers]
+    assert "DarkCorner" in readers.read(series, expected_features=["DarkCorner"]).features.index
+
+
+def test_no_column_of_a_cbioportal_matrix_is_lost_unsaid(read, refusal, save):
+    rows = [
+        ["Hugo_Symbol", "Entrez_Gene_Id", "a-01", "b-01", "c-01", "d-01"],
+        ["NA", 7157, 1.5, 2.5, 3.5, "failed"],
+        ["EGFR", 1956, 4.5, 5.5, 6.5, "failed"],
+    ]
+    data = read(save(rows))
+    assert (list(data.features.index), data.n_samples) == (["7157", "EGFR"], 3)
+    assert "'d-01'" in data.notes[-1]
+    assert "'1,25' at" in refusal(save([[str(cell).replace("failed", "1,25") for cell in row] for row in rows]))
+
+
+@pytest.mark.parametrize("names", [["loc.start", "seg.mean"], ["Site1_Hugo_Symbol", "Site1_Position"]])
+def test_lists_of_segments_and_variants_are_no_replicates(names, refusal, save):
+    assert "genes by samples" in refusal(save([["ID", *names], ["a", 1, 2], ["a", 3, 4], ["b", 5, 6]]))
+
+
+@pytest.mark.parametrize(
+    "results",
+    [
+        [["a", "b"], ["m1", 1.5, 2], ["m2", "\\N", 4]],
+        [["Samples", "a", "b"], ["Factors", "Arm:x", "Arm:y"], ["m1", 1.5, 2], ["m2", "", 4]],
+        [["name", "m/z", "RT", "a", "b"], ["m1", 101.1, 0.5, 1.5, 2], ["m2", 202.2, 0.7, "", 4]],
+    ],
+)
+@pytest.mark.parametrize("ids", [{"a": "a", "b": "b"}, {"a": "1", "b": "2"}])
+def test_the_layouts_of_a_workbench_results_file(results, ids, read, save):
+    results = [[ids.get(cell, cell) for cell in row] for row in results]
+    factors = [["SUBJECT_SAMPLE_FACTORS", "-", ids[sample], f"Arm:{arm}"] for sample, arm in ("ax", "by")]
+    mwtab = save([["#METABOLOMICS WORKBENCH"], *factors, ["MS:MS_RESULTS_FILE", "results.txt"]])
+    save(results, "results.txt", mwtab)
+    data = read(mwtab)
+    np.testing.assert_array_equal(data.values, [[1.5, np.nan], [2, 4]])
+    assert data.samples["Arm"].to_dict() == {ids["a"]: "x", ids["b"]: "y"}

@@ -72,6 +72,29 @@ def test_r_columns_are_read_as_r_prints_them(read, save):
     np.testing.assert_array_equal(data.values, [[5, 0.5], [np.nan, 1.5], [7, 2.5]])
 
 
+def test_a_column_of_a_data_frame_can_be_a_table(markers, read, save, assert_holds):
+    ids = np.array(markers.index, str)
+    for inner in (r_matrix(markers), r_frame(list(markers), *markers.to_numpy().T.copy())):
+        assert_holds(read(save(rds(r_frame(["sample_id", "spectra"], ids, inner)))), markers)
+
+
+def test_a_table_in_a_list_without_names(markers, read, save, assert_holds):
+    path = save(rds(r_list(r_matrix(markers + 1), r_matrix(markers))))
+    assert_holds(read(path, sheet="[[2]]", orientation="rows"), markers)
+
+
+@pytest.mark.parametrize("declared", [{"na_values": np.array([9.0])}, {"na_range": np.array([8.0, np.inf])}])
+def test_codes_that_spss_declared_missing_stay_so_in_r(declared, read, save):
+    sex = r_object(np.array([1.0, 9.0]))
+    labels = r_object(np.array([1.0, 9.0]), names=np.array(["F", "Refused"]))
+    sex.attributes = build_r_list(
+        [(symbol(name), r_object(part)) for name, part in {"labels": labels, **declared}.items()]
+    )
+    sex.info.attributes = True
+    table = r_frame(["sample_id", "sex", "TP53"], np.array(["a", "b"]), sex, np.array([0.5, 1.5]))
+    assert list(read(save(rds(table))).samples["sex"].fillna("")) == ["F", ""]
+
+
 def test_a_matrix_of_text_is_a_sample_table(markers, clinic, read, save):
     data = read(markers, samples=save(rds(r_matrix(clinic[["group", "stage"]][::-1], str))))
     assert list(data.samples["stage"]) == list(clinic["stage"])

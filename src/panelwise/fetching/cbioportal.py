@@ -13,7 +13,7 @@ from panelwise.readers.study_folder import MANIFEST
 
 # The kinds of data that are matrices, in the order in which one is taken unasked.
 _KINDS = ("MRNA_EXPRESSION", "PROTEIN_LEVEL", "METHYLATION", "GENERIC_ASSAY", "COPY_NUMBER_ALTERATION", "GENESET_SCORE")
-_LONG_TABLES = ("SEG", "DISCRETE_LONG")
+_NO_MATRIX_OF_NUMBERS = ("SEG", "DISCRETE_LONG", "CATEGORICAL", "BINARY")
 
 
 def fetch_study(accession: str, part: str | None, folder: Path, downloads: Downloads) -> Contents:
@@ -59,6 +59,6 @@ def _matrices(folder: Path) -> list[str]:
     for name, meta in read_metas(folder).items():
         kind, datatype = meta.get("genetic_alteration_type"), meta.get("datatype")
         path = next((path for path in (folder / name, folder / f"{name}.gz") if path.is_file()), None)
-        if path and kind in _KINDS and datatype not in _LONG_TABLES:
+        if path and kind in _KINDS and datatype not in _NO_MATRIX_OF_NUMBERS:
             ranks[path.name] = (_KINDS.index(kind), datatype == "Z-SCORE", -path.stat().st_size)
     return sorted(ranks, key=ranks.__getitem__)

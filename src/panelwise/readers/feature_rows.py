@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 import pandas as pd
 
 from panelwise.dataset import Dataset, Scale
-from panelwise.errors import InputError
+from panelwise.errors import InputError, listing
 from panelwise.readers import names
 from panelwise.readers.assemble import Texts, assemble, sample_frame
+from panelwise.readers.grids.header import numeric_share
 from panelwise.readers.grids.table import Positions, Table
 
 
@@ -28,6 +29,16 @@ def from_feature_rows(
     if samples is None:
         samples = sample_frame(run_names([table.header[column] for column in columns]))
     return assemble(values.T, samples, feature_ids, details, format=format, scale=scale, notes=notes)
+
+
+def sample_columns(table: Table, candidates: list[int]) -> tuple[list[int], list[str]]:
+    """The candidates that hold no prose, and a note of the others.
+
+    A column of numbers that failed to parse, as with the other decimal mark, is still a sample: it is refused later.
+    """
+    worded = [j for j in candidates if table.is_text[j] and numeric_share(list(table.text(j))) <= 0.5]
+    note = f"Left out, since they hold text: the columns {listing(table.header[j] for j in worded)}."
+    return [j for j in candidates if j not in worded], [note] if worded else []
 
 
 def run_names(headers: list[str]) -> list[str]:

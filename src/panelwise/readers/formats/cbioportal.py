@@ -7,14 +7,14 @@ import numpy as np
 
 from panelwise.dataset import Dataset
 from panelwise.errors import InputError
-from panelwise.readers.feature_rows import from_feature_rows
+from panelwise.readers.feature_rows import from_feature_rows, sample_columns
 from panelwise.readers.grids.header import numeric_share
 from panelwise.readers.grids.numbers import means_missing
 from panelwise.readers.names import FEATURE_DETAIL
 from panelwise.readers.request import Request
 
-_IDS = ("Composite.Element.REF", "ENTITY_STABLE_ID", "Hugo_Symbol", "Entrez_Gene_Id")
-_ABOUT_FEATURES = (*_IDS, "Cytoband", "Locus ID", "NAME", "DESCRIPTION", "URL", "POSITION", "TRANSCRIPT_ID", "")
+_IDS = ("Composite.Element.REF", "ENTITY_STABLE_ID", "Hugo_Symbol", "Entrez_Gene_Id", "geneset_id")
+_ABOUT_FEATURES = (*_IDS, "GENE_SYMBOL", "Locus ID", "NAME", "URL", "POSITION", "TRANSCRIPT_ID", "")
 _META_NAME = re.compile(r"(\b|_)meta(\b|[_\d])", re.IGNORECASE)
 _LARGEST_META = 100_000  # bytes; a matrix can have "meta" in its name too
 _LOGS = ("LOG2-VALUE", "LOG-VALUE", "Z-SCORE")
@@ -49,15 +49,16 @@ def read(request: Request) -> Dataset:
     ids = table.named_text(id=_IDS)["id"]
     details = table.named_text(gene=["Hugo_Symbol", "GENE_SYMBOL"], name=["NAME", "DESCRIPTION"])
     if (entrez := table.find("Entrez_Gene_Id")) is not None:
-        ids = np.where(ids == "", table.text(entrez), ids)
+        ids = np.where((ids == "") | (ids == "NA"), table.text(entrez), ids)
     if header.has("Composite.Element.REF"):
         genes, _, antibodies = zip(*(feature.partition("|") for feature in ids), strict=True)
         details |= {"gene": np.array(genes, dtype=object), "name": np.array(antibodies, dtype=object)}
     if "gene" in details:
         details["gene"] = np.where(details["gene"] == "NA", "", details["gene"])
-    columns = [column for column in range(len(header.names)) if column not in about and not table.is_text[column]]
+    columns, notes = sample_columns(table, [column for column in range(len(header.names)) if column not in about])
     is_logged = meta.get("datatype") in _LOGS
-    return from_feature_rows(table, columns, ids, details, format="cbioportal", scale="log" if is_logged else None)
+    data = from_feature_rows(table, columns, ids, details, format="cbioportal", scale="log" if is_logged else None)
+    return data.noting(*notes)
 
 
 def clinical_files(matrix: Path) -> list[Path]:

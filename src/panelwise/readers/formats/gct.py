@@ -6,8 +6,9 @@ import numpy as np
 
 from panelwise.dataset import Dataset
 from panelwise.errors import InputError
-from panelwise.readers.assemble import control_probes, sample_frame, without_control_features
+from panelwise.readers.assemble import sample_frame
 from panelwise.readers.feature_rows import feature_details, from_feature_rows
+from panelwise.readers.formats.probes import without_control_probes
 from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.table import typed
 from panelwise.readers.request import Request
@@ -52,7 +53,7 @@ def read(request: Request) -> Dataset:
         details["gene"] = [name if name != feature else "" for name, feature in zip(details["name"], ids, strict=True)]
     samples = sample_frame(header[1 + n_details :], annotations)
     data = from_feature_rows(table, columns, ids, details, format="gct", samples=samples)
-    return without_control_features(_without_nulls(data), control_probes(data), request.options)
+    return without_control_probes(_without_nulls(data), request)
 
 
 def _without_nulls(data: Dataset) -> Dataset:

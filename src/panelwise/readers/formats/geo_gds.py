@@ -2,8 +2,9 @@
 
 from panelwise.dataset import Dataset, Scale
 from panelwise.errors import InputError
-from panelwise.readers.assemble import control_probes, sample_frame, with_subject, without_control_features
+from panelwise.readers.assemble import sample_frame, with_subject
 from panelwise.readers.feature_rows import from_feature_rows
+from panelwise.readers.formats.probes import without_control_probes
 from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.table import typed
 from panelwise.readers.request import Request
@@ -45,10 +46,9 @@ def read(request: Request) -> Dataset:
     details = table.named_text(gene=["Gene symbol", "IDENTIFIER"], name=["Gene title"])
     scale = _SCALES.get(dict(fields).get("!dataset_value_type", ""))
     data = from_feature_rows(table, columns, table.text(0), details, format="geo_gds", scale=scale, samples=samples)
-    reasons = control_probes(data).astype(object)
-    if (identifier := table.find("IDENTIFIER")) is not None:
-        reasons[(reasons == "") & (table.text(identifier) == "--Control")] = "control probe"
-    return with_subject(without_control_features(data, reasons, request.options), "individual")
+    identifier = table.find("IDENTIFIER")
+    is_marked = identifier is not None and table.text(identifier) == "--Control"
+    return with_subject(without_control_probes(data, request, is_marked), "individual")
 
 
 def _fields(grid: Grid, stop: int) -> list[tuple[str, str]]:

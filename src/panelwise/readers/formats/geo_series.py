@@ -6,8 +6,9 @@ from pathlib import PurePosixPath
 
 from panelwise.dataset import Dataset
 from panelwise.errors import InputError, listing
-from panelwise.readers.assemble import control_probes, sample_frame, without_control_features
+from panelwise.readers.assemble import sample_frame
 from panelwise.readers.feature_rows import from_feature_rows
+from panelwise.readers.formats.probes import without_control_probes
 from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.table import typed
 from panelwise.readers.request import Request
@@ -18,6 +19,9 @@ _FIELDS = (_ID, "title", "source_name_ch1", "source_name_ch2", "description")
 _FIELDS_IF_THEY_VARY = ("organism_ch1", "platform_id", "molecule_ch1", "submission_date", "instrument_model")
 _BEGIN = "!series_matrix_table_begin"
 _AS_DELIVERED = re.compile(r'^!Sample_geo_accession(\t"GSM.*)', re.MULTILINE)
+# A key may explain its codes in brackets, as in "status (0: alive, 1: dead): 1".
+_KEY_AND_VALUE = re.compile(r"((?>\([^()]*\)|\[[^\]]*\]|[^:])+):(.*)")
+_OUTSIDE_BRACKETS = r"(?![^(\[]*[)\]])"
 _BETWEEN_FIELDS = re.compile(r"\s*[\r\n](?=!S(?:eries|ample)_)")
 
 
@@ -68,7 +72,7 @@ def read(request: Request) -> Dataset:
     samples = sample_frame(ids, ((name, typed(cells)) for name, cells in columns.items()), _ID)
     data = from_feature_rows(table, range(1, len(table.header)), table.text(0), format="geo_series", samples=samples)
     data = replace(data, assay=_numbering_platform(grid, begin, data))
-    return without_control_features(data, control_probes(data), request.options)
+    return without_control_probes(data, request)
 
 
 def _numbering_platform(grid: Grid, stop: int, data: Dataset) -> str | None:
@@ -109,11 +113,11 @@ def _annotations(grid: Grid) -> dict[str, list[str]]:
 
 def _characteristics(cell: str, unkeyed: str, channel: str) -> list[tuple[str, str]]:
     """Older series put several 'key: value' in one cell."""
+    colon = ": " if ": " in cell else ":"
     for separator in (";", ","):
-        parts = [part for part in cell.split(separator) if part.strip()]
-        if len(parts) > 1 and all(": " in part for part in parts):
+        parts = [part for part in re.split(separator + _OUTSIDE_BRACKETS, cell) if part.strip()]
+        if len(parts) > 1 and all(colon in part for part in parts):
             return [pair for part in parts for pair in _characteristics(part, unkeyed, channel)]
-    key, colon, value = cell.partition(":")
-    if not cell:
-        return []
-    return [(key.strip() + channel, value.strip())] if colon and key.strip() else [(unkeyed, cell)]
+    if pair := _KEY_AND_VALUE.fullmatch(cell.strip()):
+        return [(pair[1].strip() + channel, pair[2].strip())]
+    return [(unkeyed, cell)] if cell else []

@@ -10,13 +10,14 @@ from panelwise.dataset import Dataset
 from panelwise.errors import InputError, listing
 from panelwise.options.reading import ReadOptions
 from panelwise.readers.assemble import with_subject
-from panelwise.readers.feature_rows import from_feature_rows
+from panelwise.readers.feature_rows import from_feature_rows, sample_columns
 from panelwise.readers.grids.grid import Grid
+from panelwise.readers.grids.header import find_header
 from panelwise.readers.grids.table import Table
 from panelwise.readers.ids import match_ids
 from panelwise.readers.inapplicable import InapplicableOption
 from panelwise.readers.layers import join_layers
-from panelwise.readers.names import told_apart
+from panelwise.readers.names import FEATURE_DETAIL, told_apart
 from panelwise.readers.request import Request
 from panelwise.readers.sample_tables import SampleTable, columns_of, join_all
 
@@ -84,25 +85,34 @@ def _analyses(grid: Grid) -> dict[str, _Analysis]:
 
 def _read_analysis(analysis: _Analysis, path: Path | None, open_beside: Callable[[Path], Grid]) -> Dataset:
     lines = _factor_lines(analysis)
-    table, factors_row = _data_block(analysis)
     notes = []
-    if table is None:
+    if block := _data_block(analysis):
+        table, factors_row = _values(analysis.grid, analysis.grid.row(block.start), block[1:])
+    else:
         results = _results_file(analysis, path)
         grid = open_beside(results)
-        table = grid.table(grid.row(0), 1, verbatim=[0])
+        header = find_header(grid)
+        table, factors_row = _values(grid, header.names, range(header.row + 1, len(grid)))
         notes.append(f"The values are from {results.name}, which this file names.")
     if factors_row and (match_ids(table.header[1:], [line[1] for line in lines])[0] < 0).all():
         # The block's own row of factors serves where it names the samples otherwise.
         lines = [["", sample, factors, ""] for sample, factors in zip(table.header[1:], factors_row[1:], strict=False)]
-    # Some blocks have columns of ids or formulas between the names and the samples.
+    # Some blocks have columns of masses, ids or formulas between the names and the samples.
     listed = {line[1] for line in lines}
-    columns = [j for j, name in enumerate(table.header) if j and name and (name in listed or not table.is_text[j])]
+    candidates = [
+        j
+        for j, name in enumerate(table.header)
+        if j and name and (name in listed or not FEATURE_DETAIL.fullmatch(name))
+    ]
+    columns, left_out = sample_columns(table, candidates)
     is_logged = any(
         re.search(r"\b(log\d*|ln)\b", " ".join(line[1:]), re.IGNORECASE) for line in analysis.lines(":UNITS")
     )
     data = from_feature_rows(table, columns, table.text(0), format="mwtab", scale="log" if is_logged else None)
     factors = _factors("the study's factors", lines)
-    return with_subject(join_all(data.noting(*notes), [[factors]], ReadOptions(samples_id_column=_SAMPLE)), _SUBJECT)
+    return with_subject(
+        join_all(data.noting(*notes, *left_out), [[factors]], ReadOptions(samples_id_column=_SAMPLE)), _SUBJECT
+    )
 
 
 def _factor_lines(analysis: _Analysis) -> list[list[str]]:
@@ -134,18 +144,26 @@ def _pairs(text: str, between: re.Pattern[str], within: str) -> list[tuple[str, 
     return list({key.strip(): value.strip() for key, _, value in parts}.items())
 
 
-def _data_block(analysis: _Analysis) -> tuple[Table | None, list[str]]:
-    """The block of values, and its row of factors if it has one."""
-    grid = analysis.grid
+def _data_block(analysis: _Analysis) -> range | None:
+    """The rows of the block of values, from its header on. An untargeted study's has headings at most."""
     for block in _DATA_BLOCKS:
         if (begin := analysis.locate(f"{block}_START")) is None:
             continue
         if (end := analysis.locate(f"{block}_END")) is None:
             raise InputError(f"This mwTab lacks {block}_END. The file seems cut off.")
-        has_factors = begin + 2 < end and grid.first_cell(begin + 2).casefold() == "factors"
-        if (start := begin + 2 + has_factors) < end:
-            return grid.table(grid.row(begin + 1), start, end, verbatim=[0]), grid.row(begin + 2) * has_factors
-    return None, []
+        if any(not _is_row_of_factors(analysis.grid, row) for row in range(begin + 2, end)):
+            return range(begin + 1, end)
+    return None
+
+
+def _values(grid: Grid, header: list[str], rows: range) -> tuple[Table, list[str]]:
+    """The table in these rows, and its row of factors if it starts with one."""
+    factors_row = grid.row(rows[0]) if rows and _is_row_of_factors(grid, rows[0]) else []
+    return grid.table(header, rows.start + bool(factors_row), rows.stop, verbatim=[0]), factors_row
+
+
+def _is_row_of_factors(grid: Grid, row: int) -> bool:
+    return grid.first_cell(row).casefold() == "factors"
 
 
 def _results_file(analysis: _Analysis, path: Path | None) -> Path:

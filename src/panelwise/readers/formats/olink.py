@@ -38,12 +38,21 @@ def read(request: Request) -> Dataset:
     data = _with_scale(data, export.quantity)
     kinds = _control_kinds(data)
     is_study_sample = kinds == ""
-    has_failed = (export.failed == export.has_row).all(axis=1)
+    has_value = ~np.isnan(data.values) if data.censored is None else ~np.isnan(data.values) | (data.censored != 0)
+    # Before Explore HT there is no FAIL: a failed sample has a warning and no values.
+    is_flagged = (data.samples["QC"] != "pass").to_numpy() if "QC" in data.samples else False
+    has_failed = (export.failed == export.has_row).all(axis=1) | (is_flagged & ~has_value.any(axis=1))
     warned = export.warned[is_study_sample]
     is_warned = warned.any(axis=0) & (warned == export.has_row[is_study_sample]).all(axis=0)
     # A saved panel cannot do without its marker, so that is kept and pointed out.
-    is_kept = (is_warned & data.features.index.isin(request.hints.feature_ids)) | options.keep_controls
-    reasons = np.where(_is_control_assay(export), "control assay", np.where(is_warned & ~is_kept, "assay warning", ""))
+    is_needed = data.features.index.isin(request.hints.feature_ids)
+    is_kept = (is_warned & is_needed) | options.keep_controls
+    is_excluded = ~has_value.any(axis=0) & has_value.any() & ~is_needed
+    reasons = np.select(
+        [_is_control_assay(export), is_warned & ~is_kept, is_excluded],
+        ["control assay", "assay warning", "assay without values"],
+        "",
+    )
     data = with_flagged_features(data, is_kept & warned.any(axis=0), _ASSAY_QC)
     if not options.keep_controls:
         rejected = (export.failed | (export.warned & ~is_warned)) & (is_study_sample & ~has_failed)[:, None]

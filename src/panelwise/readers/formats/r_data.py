@@ -50,26 +50,43 @@ def _tables(node: Node, path: str) -> Iterator[tuple[str, pd.DataFrame]]:
     attributes = _attributes(node)
     if "row.names" in attributes:
         yield path or "data", _data_frame(node)
-    elif _kind(node) in _VECTORS and "dim" in attributes and len(attributes["dim"].value) == 2:
+    elif _is_matrix(node):
         yield path or "data", _matrix(node)
-    elif _kind(node) == "LIST" or (_kind(node) == "VEC" and "names" in attributes):
+    elif _kind(node) == "VEC" and "names" not in attributes:
+        for number, part in enumerate(node.value, 1):
+            yield from _tables(part, f"{path}[[{number}]]")
+    else:
         for name, part in _members(node):
             yield from _tables(part, f"{path}${name}" if path else name)
 
 
 def _data_frame(node: Node) -> pd.DataFrame:
-    # A column that is itself a list or a matrix holds no one value for each row.
-    members = [(name, part) for name, part in _members(node) if _kind(part) in _VECTORS]
     row_names = _attributes(node)["row.names"]
     is_counted = _kind(row_names) == "INT" and np.ma.is_masked(row_names.value)
     index = pd.RangeIndex(1, abs(int(row_names.value[1])) + 1) if is_counted else pd.Index(_cells(row_names))
-    members = [(name, part) for name, part in members if len(part.value) == len(index)]
-    frame = pd.DataFrame({place: _column(part) for place, (_, part) in enumerate(members)}, index=range(len(index)))
+    columns = [(name, cells) for name, cells in _columns(node) if len(cells) == len(index)]
+    frame = pd.DataFrame({place: cells for place, (_, cells) in enumerate(columns)}, index=range(len(index)))
     # Whole numbers are what is left of the row numbers after sorting, unless nothing else names the rows.
-    has_ids = any(_kind(part) == "STR" or "levels" in _attributes(part) for _, part in members[:1])
-    if _kind(row_names) != "INT" or not (has_ids and frame[0].is_unique):
+    has_ids = bool(columns) and pd.api.types.infer_dtype(frame[0]) == "string" and frame[0].is_unique
+    if _kind(row_names) != "INT" or not has_ids:
         frame = frame.set_axis(index)
-    return frame.set_axis([name for name, _ in members], axis=1)
+    return frame.set_axis([name for name, _ in columns], axis=1)
+
+
+def _columns(node: Node) -> Iterator[tuple[str, Any]]:
+    """A data frame's columns. One can be a whole matrix, as spectra are kept; a list has no one value for each row."""
+    for name, part in _members(node):
+        if _is_matrix(part) and _attributes(part)["dim"].value[1] > 1:
+            yield from ((str(inner), cells.to_numpy()) for inner, cells in _matrix(part).items())
+        elif _kind(part) in _VECTORS:
+            yield name, _column(part)
+        elif "row.names" in _attributes(part):
+            yield from _columns(part)
+
+
+def _is_matrix(node: Node) -> bool:
+    attributes = _attributes(node)
+    return _kind(node) in _VECTORS and "dim" in attributes and len(attributes["dim"].value) == 2
 
 
 def _matrix(node: Node) -> pd.DataFrame:
@@ -87,6 +104,11 @@ def _column(node: Node) -> Any:
     if "levels" in attributes:
         levels = np.append(np.array([None]), _cells(attributes["levels"]))
         return levels[np.nan_to_num(cells).astype(int)]
+    # haven keeps the codes that SPSS declares missing.
+    if "na_values" in attributes:
+        cells = pd.Series(cells).mask(np.isin(cells, _cells(attributes["na_values"]))).to_numpy()
+    if "na_range" in attributes:
+        cells = np.where(pd.Series(cells).between(*_cells(attributes["na_range"])), np.nan, cells)
     if "labels" in attributes and "names" in _attributes(attributes["labels"]):
         labels = attributes["labels"]
         by_code = dict(zip(_cells(labels), _cells(_attributes(labels)["names"]), strict=True))

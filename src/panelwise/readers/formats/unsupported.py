@@ -34,6 +34,8 @@ def refuse_as_data(request: Request) -> None:
         raise InputError(
             "This is a cBioPortal clinical table. Pass a matrix as the data, and this file with --samples."
         )
+    if request.header.has("loc.start", "seg.mean") or request.header.has("Site1_Hugo_Symbol"):
+        raise InputError("This is a list of segments or structural variants. Pass a table of genes by samples.")
     if request.header.has("Protein.Group", "Run") or request.header.has("Protein.Group", "File.Name"):
         raise InputError("This is DIA-NN's main report, with a row for each precursor and run. Pass its pg_matrix.tsv.")
     if request.header.has("Protein group IDs") and not request.header.has("Protein IDs"):

@@ -13,7 +13,7 @@ from panelwise.errors import InputError
 
 PLAIN_GAPS = ("", "NA", "NaN", "nan")
 # These mean missing among measurements, though they could be levels of a label.
-_NO_MEASUREMENT = re.compile(r"-|none|n[./]?f\.?|no data|#[\w/]+[!?]|#nv")
+_NO_MEASUREMENT = re.compile(r"-|none|n[./]?f\.?|no data|\\n|#[\w/]+[!?]|#nv")
 _STATED_LIMIT = re.compile(r"[<>≤≥]=?\s*([-+−]?[\d.,]+(?:[eE][-+]?\d+)?)")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([, '’]\d{3})+(\.\d*)?")

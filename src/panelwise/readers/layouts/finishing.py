@@ -23,7 +23,7 @@ from panelwise.readers.undetected import as_ct
 # These are left out of any table, since they are put into tables that have lost all other marks of their origin.
 _NO_MARKERS = (
     Flag("tally of unassigned reads", names.READ_TALLY.pattern),
-    Flag("spike-in", r"ERCC[-_.]\d{5}|(?-i:POS|NEG)_[A-H](?:\([\d.]+\))?"),
+    Flag("spike-in", names.SPIKE_IN.pattern),
 )
 _LARGEST_CT = 50
 _LARGEST_LOG = 64
