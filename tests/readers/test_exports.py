@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from readers import exports
+from readers.exports.study import GROUPS
 from readers.saving import SAVED_AS
 
 EVERY = [*exports.VENDORS, *exports.UNKNOWN]
@@ -39,10 +40,10 @@ def test_a_title_above_changes_nothing(make, read, save):
 @pytest.mark.parametrize("make", EVERY)
 def test_a_sample_sheet_is_joined(make, read, save):
     export = make()
-    sheet = pd.DataFrame({"id": export.samples, "outcome": exports.GROUPS})[::-1]
+    sheet = pd.DataFrame({"id": export.samples, "outcome": GROUPS})[::-1]
     data = read(save(export.rows), samples=save(sheet.to_csv(index=False)), **export.options)
     assert_read_right(data, export)
-    assert list(data.samples["outcome"]) == exports.GROUPS
+    assert list(data.samples["outcome"]) == GROUPS
 
 
 @pytest.mark.parametrize("make", [make for make in EVERY if make().options])

@@ -26,8 +26,9 @@ class Embedded(NamedTuple):
 
 
 def loose_key(sample: str) -> str:
-    """What is left of an id after R (X001, A.1), Excel (1 for 001) or an instrument (a path) has respelled it."""
+    """What is left of an id after R (X001, A.1), Excel (1 for 001), pandas (1.0) or an instrument (a path)."""
     key = re.sub(r"\W", ".", re.sub(r"^X(?=\d)", "", run_name(sample))).casefold()
+    key = re.sub(r"^(\d+)\.0$", r"\1", key)
     return key.lstrip("0") or "0" if key.isdigit() else key
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from fnmatch import translate
+from functools import lru_cache
 from pathlib import PureWindowsPath
 
 
@@ -83,7 +84,9 @@ READ_TALLY = _any_case(
 BLANK_RUN = _any_case(r"(?:.*[\W_\d])?(?:blanks?|blk|wash)(?:[\W_\d].*)?")
 QC_RUN = _any_case(r"(?:.*[\W_\d])?(?:pool(?:ed)?)?qc(?:pool)?(?:[\W_\d].*)?")
 _RUN_FILE = _any_case(
-    r"\.(?:d|raw|wiff2?|mzml|mzxml|mzdata|cdf|abf|htrms|dia|bam|cel|idat|rcc)(?:\.(?:gz|dia))?(?: \(F\d+\))?$"
+    r"(?:[._]?(?:aligned(?:\.sortedbycoord)?\.out(?:\.bam)?|readspergene(?:\.out)?(?:\.tab)?)"
+    r"|\.(?:d|raw|wiff2?|mzml|mzxml|mzdata|cdf|abf|htrms|dia|bam|cel|idat|rcc)(?:\.(?:gz|dia))?"
+    r"(?: \(F\d+\)| filtered| baseline-corrected)*)$"
 )
 RUN = _any_case(f".+{_RUN_FILE.pattern}")
 
@@ -96,6 +99,12 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", name.casefold())
 
 
+def split_words(name: str) -> list[str]:
+    """The words, with those of a name such as NumReads taken apart."""
+    return words(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))
+
+
+@lru_cache(maxsize=2**14)
 def key(name: str) -> str:
     """A column's name without the case and the marks, which R and other programs change."""
     return "".join(words(name))
@@ -115,7 +124,9 @@ def numbered_share(texts: Iterable[str]) -> float:
 def matching(pattern: re.Pattern[str], names: Iterable[str]) -> list[int]:
     """The positions of the names that fit."""
     # Long lists are mostly numbered ids. A pattern that names no digit treats all digits alike, so few need trying.
-    shapes = list(names) if re.search("[0-9]", pattern.pattern) else [name.translate(_TO_ZEROS) for name in names]
+    shapes = list(names)
+    if not re.search("[0-9]", pattern.pattern) and shapes:
+        shapes = "\0".join(shapes).translate(_TO_ZEROS).split("\0")
     fitting = set(filter(pattern.fullmatch, set(shapes)))
     return [place for place, shape in enumerate(shapes) if shape in fitting] if fitting else []
 

@@ -16,7 +16,8 @@ from panelwise.readers.inapplicable import no_effect
 from panelwise.readers.request import Request
 
 Orientation = Literal["rows", "columns"]
-_UNITS = re.compile(r"units?|", re.IGNORECASE)
+_UNITS = re.compile(r"units?|#q2:types|", re.IGNORECASE)
+_TARGET = re.compile(r"(?:target|detector)(?:[\W_]?(?:name|gene|id))?", re.IGNORECASE)
 _NAMES_TRIED = 2000
 
 
@@ -73,7 +74,10 @@ def _evidence(table: Table, top: Header, request: Request) -> Iterator[tuple[boo
 
     label_rows = [row for row in table.text_rows() if not _UNITS.fullmatch(table.text(0)[row])]
     has_label_row = any(row < 20 and _is_label_row(table, row) for row in label_rows[:20])
-    has_clinical_column = bool(names.matching(names.CLINICAL, header))
+    # A "Target" that names each row is a qPCR assay, and no class.
+    assays = [j for j in text_columns if _TARGET.fullmatch(table.header[j]) and len(set(table.text(j))) == len(table)]
+    clinical = [j for j in names.matching(names.CLINICAL, header) if j not in assays]
+    has_clinical_column = any(any(table.text(column)) for column in clinical)
     yield False, not has_clinical_column and (has_label_row or bool(names.matching(names.CLINICAL, first_column[:3])))
     corner = next(filter(None, header[:2]), "")
     is_named_id = table.is_text[header.index(corner)] or len(set(first_column)) == len(first_column)
@@ -82,10 +86,11 @@ def _evidence(table: Table, top: Header, request: Request) -> Iterator[tuple[boo
         bool(is_named_id and names.FEATURE_ID.fullmatch(corner)),
     )
     described = names.either(names.FEATURE_ID, names.FEATURE_DETAIL)
-    has_feature_column = any(described.fullmatch(table.header[column]) for column in text_columns)
+    has_feature_column = bool(assays) or any(described.fullmatch(table.header[column]) for column in text_columns)
     yield has_clinical_column or bool(names.matching(names.SAMPLE_ID, header)), has_feature_column
     if both_match:
         raise _ambiguous(table)
+    yield bool(names.matching(names.READ_TALLY, header)), bool(names.matching(names.READ_TALLY, first_column))
     yield (
         names.mostly(names.LIKE_A_SAMPLE, first_column) or names.mostly(names.LIKE_A_FEATURE, header[1:]),
         names.mostly(names.LIKE_A_SAMPLE, header[1:]) or names.mostly(names.LIKE_A_FEATURE, first_column),
@@ -99,7 +104,8 @@ def _evidence(table: Table, top: Header, request: Request) -> Iterator[tuple[boo
 
 
 def _is_label_row(table: Table, row: int) -> bool:
-    return _repeats(table.words["text"][table.words["row"] == row].tolist())
+    cells = table.words["text"][table.words["row"] == row].tolist()
+    return _repeats(cells) and len(set(cells)) > 1
 
 
 def _repeats(cells: Sequence[str] | np.ndarray) -> bool:

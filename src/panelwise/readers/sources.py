@@ -38,7 +38,7 @@ from panelwise.readers.opening import open_grids
 from panelwise.readers.orientation import Orientation, check_orientation
 from panelwise.readers.request import Hints, Request
 from panelwise.readers.sample_tables import SampleTable, join_if_matching
-from panelwise.readers.vendors.recognition import recognise, vendors_sheet
+from panelwise.readers.vendors.recognition import left_to_right, recognise, vendors_sheet
 
 # Those that have a specification, each with where its samples are.
 _FORMATS: dict[ModuleType, Orientation] = {
@@ -140,7 +140,8 @@ def _read_grid(request: Request) -> Dataset:
             check_orientation(options, orientation)
             return _with_asked_ids(known.read(request), options)
     unsupported.refuse_as_data(request)
-    return plain.read(request, *recognise(request.grid))
+    vendor, header_row = recognise(request.grid)
+    return plain.read(left_to_right(request, vendor, header_row), vendor, header_row)
 
 
 def _read_mwtab(request: Request) -> Dataset:

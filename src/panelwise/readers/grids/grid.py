@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import islice
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -63,13 +64,18 @@ class Grid(ABC):
 
     def row(self, row: int) -> list[str]:
         """One row as text, without the blanks at its end."""
-        texts = [spell(cell) for cell in self.cells(row)]
+        texts = _composed(list(map(spell, self.cells(row))))
         while texts and not texts[-1]:
             texts.pop()
         return texts
 
     def first_cell(self, row: int) -> str:
         return spell(self.cells(row)[0])
+
+    def lone_cell(self, row: int) -> str:
+        """The text of a row that has one cell filled, as the title of a section has; else empty."""
+        filled = list(islice(filter(None, map(spell, self.cells(row))), 2))
+        return filled[0] if len(filled) == 1 else ""
 
     def locate(self, first_cell: str, start: int = 0) -> int | None:
         """The next row that starts with this cell, in any case."""
@@ -127,8 +133,8 @@ class Grid(ABC):
         n_rows = _PROBE_CELLS // len(self.cells(rows[0])) + 2
         probed = (self.cells(row) for row in rows[:: len(rows) // n_rows + 1])
         # The first cell is often an id, and one like 1.10 says nothing of how numbers are written.
-        cells = (row[len(row) > 1 :: len(row) // _PROBE_CELLS + 1] for row in probed)
-        return decimal_mark(chain.from_iterable(cells), self.usual_decimal)
+        cells = [row[len(row) > 1 :: len(row) // _PROBE_CELLS + 1] for row in probed]
+        return decimal_mark(cells, self.usual_decimal)
 
     def _check_lengths(self, rows: range, width: int) -> tuple[str, ...]:
         """Refuse rows whose cells may have shifted. Only text can have those."""
@@ -147,8 +153,13 @@ class Grid(ABC):
         return Block(block, np.arange(width))
 
 
+def _composed(texts: list[str]) -> list[str]:
+    """macOS stores an accent apart from its letter, which would make one id two."""
+    return texts if "".join(texts).isascii() else [normalize("NFC", text) for text in texts]
+
+
 def _spelled(cells: list[Any], decimal: str) -> list[str]:
     """A sheet may mix stored numbers with typed ones; as text, all must have the same mark."""
     if {str}.issuperset(map(type, cells)):
-        return list(map(str.strip, cells))
-    return [cell.strip() if isinstance(cell, str) else spell(cell).replace(".", decimal) for cell in cells]
+        return _composed(list(map(str.strip, cells)))
+    return _composed([cell.strip() if isinstance(cell, str) else spell(cell).replace(".", decimal) for cell in cells])

@@ -1,7 +1,8 @@
 """Numbers as people and spreadsheets write them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain, zip_longest
 from unicodedata import normalize
 
 import numpy as np
@@ -19,6 +20,7 @@ _SWAP_MARKS = str.maketrans(",.", ".,")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([, '’]\d{3})+(\.\d*)?")
 _EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _WRITTEN = re.compile(r"[-+]?(?=.*\d)(\d*|[1-9]\d{0,2}([, '’]\d{3})+)(\.\d*)?([eE][-+]?\d+)?")
+_FEWEST_HUNDREDS = 5
 
 
 def means_missing(word: str) -> bool:
@@ -32,11 +34,11 @@ def looks_numeric(cell: str) -> bool:
     return bool(_WRITTEN.fullmatch(cell) or _WRITTEN.fullmatch(cell.translate(_SWAP_MARKS)))
 
 
-def decimal_mark(cells: Iterable[object], usual: str) -> str:
+def decimal_mark(rows: Sequence[Sequence[object]], usual: str) -> str:
     """The mark that the cells prove. `usual` is the one that goes with the file's separator."""
     votes = {".": 0, ",": 0}
     doubtful = None
-    for cell in cells:
+    for cell in chain.from_iterable(rows):
         if not isinstance(cell, str) or not ("," in cell or "." in cell):
             continue
         text = _typed_plainly(cell)
@@ -48,12 +50,25 @@ def decimal_mark(cells: Iterable[object], usual: str) -> str:
             votes[","] += 1
     if votes["."] != votes[","]:
         return max(votes, key=votes.__getitem__)
+    if not any(votes.values()) and (thousands := _thousands_mark(rows)):
+        return thousands.translate(_SWAP_MARKS)
     if doubtful:
         raise InputError(
             f"In {doubtful!r} the mark could be for decimals or for thousands. "
             "Name the decimal mark with --decimal point or --decimal comma."
         )
     return usual
+
+
+def _thousands_mark(rows: Sequence[Sequence[object]]) -> str | None:
+    """Where 1.065 stands among 732 and 918, and no number has any other length of decimals, these are counts."""
+    marks, hundreds = set[str](), set[str]()
+    for cells in zip_longest(*rows):
+        texts = [cell.strip() for cell in cells if isinstance(cell, str)]
+        if own := {text[-4] for text in texts if _EITHER_MARK.fullmatch(text)}:
+            marks |= own
+            hundreds.update(text for text in texts if len(text) == 3 and text.isdecimal())
+    return marks.pop() if len(marks) == 1 and len(hundreds) >= _FEWEST_HUNDREDS else None
 
 
 def parse_numbers(cells: np.ndarray, decimal: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -87,5 +102,6 @@ def _typed_plainly(text: str) -> str:
 
 
 def _ungrouped(word: str, decimal: str) -> str:
-    text = _typed_plainly(word.translate(_SWAP_MARKS) if decimal == "," else word)
+    # Plate readers put a star before a value that they extrapolated.
+    text = _typed_plainly(word.translate(_SWAP_MARKS) if decimal == "," else word).removeprefix("*")
     return re.sub("[, '’]", "", text) if _GROUPED.fullmatch(text) else text

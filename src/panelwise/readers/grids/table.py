@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import filterfalse, islice
 from typing import Self
 
 import numpy as np
@@ -84,7 +85,7 @@ class Table:
         is_text = self._outnumbered(self.unread_words()["column"], self.numbers)
         for column, cells in self.verbatim.items():
             numbers, _, words = parse_numbers(cells[:: len(cells) // 1000 + 1], self.decimal)
-            is_text[column] = sum(not self._is_missing(word) for word in words) > np.isfinite(numbers).sum()
+            is_text[column] = self._are_more_than(words, np.isfinite(numbers).sum())
         return is_text
 
     def unread_words(self) -> pd.DataFrame:
@@ -147,6 +148,10 @@ class Table:
         values, censored = part.numbers.copy(order="K"), np.zeros(part.numbers.shape, np.int8)
         values[cells], censored[cells] = limits[codes[is_limit]], sides[codes[is_limit]]
         return Measurements(values, censored), notes
+
+    def _are_more_than(self, words: np.ndarray, count: int) -> bool:
+        """Whether more than this many of the words are no gaps. A column of ids is settled by its first."""
+        return next(islice(filterfalse(self._is_missing, words), count, None), None) is not None
 
     def _is_missing(self, word: str) -> bool:
         return means_missing(word) or word.casefold() in self.missing_words

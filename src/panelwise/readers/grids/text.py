@@ -32,6 +32,9 @@ def decode(content: bytes) -> str:
     # not: it would turn β into Î². With an empty sample, the first that fits is taken.
     text = str(from_bytes(content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best())
     if "\0" in text:
+        if text.count("\0") < text.count("\n") / 2 and text[:200].replace("\0", "").isascii():
+            line = text.count("\n", 0, text.index("\0")) + 1
+            raise InputError(f"Line {line:,} holds a NUL character, so the file may be damaged. Export it again.")
         raise InputError("It is not a table in a known format. Save it as CSV (UTF-8) or as an Excel workbook.")
     return text
 
@@ -107,7 +110,8 @@ class TextGrid(Grid):
                 )
         ends_abruptly = lengths[-1] < width and rows.stop == len(self) and not self._ends_in_newline
         if ends_abruptly:
-            is_footnote = lengths[-1] == 1 and " " in self.lines[-1]
+            is_footnote = lengths[-1] == 1 and (" " in self.lines[-1] or not re.search(r"\w", self.lines[-1]))
+            is_footnote |= len(lengths) > 2 and lengths[-2] == lengths[-1] < width / 2
             stands_out = (lengths < width).mean() <= 0.5 or (lengths[:-1] > lengths[-1]).all()
             if stands_out and not is_footnote:
                 raise InputError(f"The last line has {lengths[-1]:,} of {width:,} cells. The file seems cut off.")
@@ -148,7 +152,9 @@ def _separator(lines: list[str]) -> str:
     sampled = [line for line in lines[:5] + lines[5 :: len(lines) // 12 + 1] if line.strip()]
     sampled = [line for line in sampled if not line.startswith(("#", "!", "^"))] or sampled
     sampled = [_QUOTED.sub("", line) for line in sampled]
-    if 2 * sum("\t" in line for line in sampled) >= len(sampled):
+    # In a short export, the lines of settings and legends may outnumber the rows.
+    tabs = Counter(line.count("\t") for line in sampled if "\t" in line)
+    if 2 * tabs.total() >= len(sampled) or max(tabs.values(), default=0) >= max(3, len(sampled) / 4):
         return "\t"
 
     def agreement(separator: str) -> float:

@@ -60,7 +60,7 @@ def blocks_of(header: Sequence[str], columns: Iterable[int], quantities: Sequenc
 
 def _pattern(template: str) -> re.Pattern[str]:
     """Any marks may stand between the words, as R makes points of them. With no sample, it is a total."""
-    before, after = (r"[\W_]*".join(map(re.escape, names.words(part))) for part in template.split("*"))
+    before, after = (r"[\W_]*".join(map(re.escape, names.split_words(part))) for part in template.split("*"))
     prefix = rf"\W*{before}(?:[\W_]+|$)" if before else ""
     suffix = rf"(?:^|[\s.:_|(\[]+|(?<=\w)-){after}\W*" if after else ""
     return re.compile(rf"{prefix}(?P<sample>.*?){suffix}", re.IGNORECASE)
@@ -103,7 +103,7 @@ def _by_quantity_words(header: Sequence[str], columns: list[int]) -> list[Block]
 
 def _template(name: str) -> str:
     """The name with a * for all but the words for a quantity at its start or its end; empty if it has none."""
-    spans = list(re.finditer(r"[^\W_]+", name))
+    spans = list(re.finditer(r"(?i)signal[._][ab]$|[^\W_]+", name))
     # In "a.raw Area", raw is the file's extension.
     is_known = [
         bool(QUANTITY_WORD.fullmatch(span[0])) and not name.casefold().endswith(".raw", 0, span.end()) for span in spans
@@ -139,7 +139,7 @@ def _repeated_names(header: Sequence[str], columns: list[int]) -> list[Block]:
     """A name such as "Detection Pval" that follows each sample's column."""
     places = defaultdict(list)
     for column in columns:
-        if column and all(map(QUANTITY_WORD.fullmatch, names.words(header[column]))):
+        if all(map(QUANTITY_WORD.fullmatch, names.words(header[column]))):
             places[header[column]].append(column)
     repeated = {name: found for name, found in places.items() if len(found) > 1}
 

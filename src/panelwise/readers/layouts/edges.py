@@ -18,7 +18,7 @@ from panelwise.readers.request import Request
 ABOUT_FEATURES = re.compile(
     r"(?:units?|lod|[lu]?loq|[lu]lod|(?:lower|upper|detection)? ?limit|op|success|missing data|(?:sub|super)?[\W_]?"
     r"(?:pathway|group|class)|hmdb|kegg|uniprot|cas|chebi|m/z|rt|retention time|cv|mean|median|average|min|max)"
-    r"(?:[ (\[%:].*|_?id)?",
+    r"(?:[\s(\[%:].*|_?id)?",
     re.IGNORECASE,
 )
 _OF_SAMPLES_TOO = re.compile(r"group|class|op|cv|rt|cas|m(?:in|ax)", re.IGNORECASE)
@@ -162,8 +162,11 @@ def without_rows_about_features(table: Table, id_column: int | None) -> Table:
     if len(table) < 3:
         return table
     ids = table.text(id_column or 0)
-    n_left = max([id_column or 0, *np.flatnonzero(table.is_text[:40]).tolist()]) + 1
-    left = [table.text(column) for column in range(n_left) if table.is_text[column] or column == (id_column or 0)]
+    labelling = sorted(
+        {id_column or 0, *(j for j in range(40) if table.is_text[j : j + 1].any() or j in table.verbatim)}
+    )
+    n_left = labelling[-1] + 1
+    left = list(map(table.text, labelling))
     worded = set(table.text_rows().tolist())
 
     def label_of(row: int) -> str | None:

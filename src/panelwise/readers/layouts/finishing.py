@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from panelwise.dataset import Dataset, spell
+from panelwise.dataset.measurements import ABOVE
+from panelwise.errors import InputError
 from panelwise.options.reading import ReadOptions
 from panelwise.readers import names
 from panelwise.readers.assemble import (
@@ -14,7 +16,7 @@ from panelwise.readers.assemble import (
     without_control_features,
     without_control_samples,
 )
-from panelwise.readers.layouts.quantities import Kind
+from panelwise.readers.layouts.quantities import Kind, are_named_as_cycles
 from panelwise.readers.layouts.vendor import CONTROL, Flag, Reading, Vendor, columns_of, reasons
 from panelwise.readers.request import Request
 from panelwise.readers.shaping import repeats
@@ -25,7 +27,9 @@ _NO_MARKERS = (
     Flag("tally of unassigned reads", names.READ_TALLY.pattern),
     Flag("spike-in", names.SPIKE_IN.pattern),
 )
+_SMALLEST_CT = 5
 _LARGEST_CT = 50
+_NO_CT = 999  # Fluidigm's number for no amplification
 _LARGEST_LOG = 64
 
 
@@ -36,7 +40,8 @@ def finish(reading: Reading, request: Request, vendor: Vendor) -> Dataset:
         data = vendor.finish(data, request)
     if vendor.control_samples:
         data = without_control_samples(data, _control_samples(data, vendor), options)
-    data = _on_scale(data, reading.kind or vendor.kind, vendor.name, options)
+    kind = reading.kind or vendor.kind or ("ct" if _holds_named_cycles(data) else None)
+    data = _on_scale(data, kind, vendor.name, options)
     id_name = str(data.samples.index.name)
     is_asked = str(options.average_replicates).strip().casefold() == id_name.casefold()
     if vendor.has_replicate_wells and not data.samples.index.is_unique and not is_asked:
@@ -67,6 +72,26 @@ def _control_samples(data: Dataset, vendor: Vendor) -> np.ndarray:
     return by_column if (by_id != "").all() else np.where(by_column != "", by_column, by_id)
 
 
+def _holds_named_cycles(data: Dataset) -> bool:
+    """The values tell a qPCR's cycles from the measures of a CT scan."""
+    if not are_named_as_cycles(data.features.index[:100].tolist()):
+        return False
+    return not ((data.values < _SMALLEST_CT) | (data.values > _LARGEST_CT)).any()
+
+
+def _as_cycles(data: Dataset) -> Dataset:
+    if (is_code := data.values == _NO_CT).any():
+        censored = np.where(is_code, np.int8(ABOVE), data.measurements.sides)
+        data = replace(data, values=np.where(is_code, np.nan, data.values), censored=censored)
+        data = data.noting(f"Read as not amplified: {is_code.sum():,} values of {_NO_CT}.")
+    if (data.values > _LARGEST_CT).sum() > (data.values <= _LARGEST_CT).sum():
+        raise InputError(
+            f"Its values, up to {np.nanmax(data.values):,.0f}, are too large for Ct values. Name the decimal mark with "
+            "--decimal, or use --scale linear if they are amounts."
+        )
+    return as_ct(data).noting("Read as Ct values, where more cycles mean less.")
+
+
 def _on_scale(data: Dataset, kind: Kind | None, software: str, options: ReadOptions) -> Dataset:
     """The scale that the vendor writes, unless the values show that someone has transformed them since."""
     if kind is None or not data.values.size:
@@ -77,8 +102,7 @@ def _on_scale(data: Dataset, kind: Kind | None, software: str, options: ReadOpti
     if kind == "log":
         return replace(data, scale="log")
     if kind == "ct":
-        is_ct = options.scale in ("auto", "ct") and (values > _LARGEST_CT).mean() < 0.5
-        return as_ct(data).noting("Read as Ct values, where more cycles mean less.") if is_ct else data
+        return _as_cycles(data) if options.scale in ("auto", "ct") else data
     if (values < 0).mean() > 0.2:
         return data
     if kind == "counts" and not (np.nan_to_num(values) % 1).any():

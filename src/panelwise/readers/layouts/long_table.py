@@ -48,6 +48,8 @@ _PART_OF_A_FEATURE = names.either(
 _OF_THE_WELL = re.compile(
     r".*(?:well|pos|repl?(?:icate)?(?![a-z])|plate|batch|run|order|injection|flag|omit|amp).*", re.I
 )
+_NUMBERED = re.compile(r"[\W_]*\d$")
+_REPLICATED = re.compile(r"c[tq](?:[\W_]*rep\w*)?|rep(?:licate)?", re.IGNORECASE)
 _FEWEST_UNNAMED_FEATURES = 10
 _MOST_QUANTITIES = 20
 _MOST_VISITS = 50
@@ -148,19 +150,20 @@ def read(table: Table, request: Request, vendor: Vendor, keys: Keys | None = Non
     """Pivot the table. The keys are the vendor's, unless they are given."""
     if request.options.orientation != "auto":
         raise no_effect("--orientation", "this is a long table, with a row for each sample and feature")
-    value, quantity, note = _value_column(table, request, vendor, keys)
+    values, quantity, note = _value_columns(table, request, vendor, keys)
     sample_columns, samples = _sample_ids(table, request, vendor, keys)
     feature_columns, features = _feature_ids(table, vendor, quantity, keys)
     rows, samples, notes = _study_rows(table, request, vendor, samples, features)
     if len(rows) < len(table):
         table, samples, features = table.take_rows(rows), samples[rows], features[rows]
-    others = [j for j in range(len(table.header)) if j not in (value, *sample_columns, *feature_columns)]
+    others = [j for j in range(len(table.header)) if j not in (*values, *sample_columns, *feature_columns)]
     others = [j for j in others if table.header[j] and (keys or j not in value_columns(table.header, vendor))]
-    measured, read_notes = table.measurements([value], samples)
+    measured, read_notes = table.measurements(values, samples)
+    measured = _mean_of_columns(measured)
     if vendor.undetected_if_blank:
         measured = Measurements(measured.values, np.where(np.isnan(measured.values), NO_AMPLIFICATION, 0).astype("i1"))
     id_name = table.header[sample_columns[0]] if len(sample_columns) == 1 else ""
-    rows_of = _Rows(samples, features)
+    rows_of = _Rows(samples, features).with_one_spelling()
     if rows_of.has_repeats and not rows_of.repeats_agree(measured):
         rows_of, splitting = _told_apart(table, rows_of, others)
         if splitting:
@@ -180,13 +183,18 @@ def read(table: Table, request: Request, vendor: Vendor, keys: Keys | None = Non
     of_features = [j for j in others if table.is_text[j] and _is_constant(table, j, first_of_feature[feature_of])]
     of_features += [j for j in feature_columns if names.GENE.fullmatch(table.header[j])]
     details = feature_details(one_each, of_features) | dict(described_features(one_each, vendor, ids))
-    values = measured.placed(sample_of, feature_of, shape)
-    data = assemble(values, frame, ids, details, format=request.grid.kind, notes=notes)
+    # Of repeats that agree, one that has a value is placed last, and stays.
+    order = np.argsort(~np.isnan(measured.values.ravel()), kind="stable")
+    placed = measured[order].placed(sample_of[order], feature_of[order], shape)
+    data = assemble(placed, frame, ids, details, format=request.grid.kind, notes=notes)
     subject = table.header[sample_columns[0]]
     return Reading(replace(data, subject=subject if subject in frame and names.is_id(subject) else None), quantity.kind)
 
 
-def _value_column(table: Table, request: Request, vendor: Vendor, keys: Keys | None) -> tuple[int, Quantity, str]:
+def _value_columns(
+    table: Table, request: Request, vendor: Vendor, keys: Keys | None
+) -> tuple[list[int], Quantity, str]:
+    """One column, or one for each replicate; their quantity; and a note."""
     header = table.header
     known = value_columns(header, vendor)
     if keys:
@@ -202,6 +210,9 @@ def _value_column(table: Table, request: Request, vendor: Vendor, keys: Keys | N
     offered = [header[j] for j in columns]
     if request.options.quantity:
         chosen = columns[named_quantity(request.options.quantity, offered)]
+    elif keys and (replicates := _replicate_columns(header, columns)):
+        note = f"The values are the means of {listing(header[j] for j in replicates)}; --quantity names one."
+        return replicates, Quantity.called(_NUMBERED.sub("", header[replicates[0]])), note
     elif not keys:
         chosen = next((j for j in columns if not np.isnan(table.numbers[:, j]).all()), columns[0])
     else:
@@ -211,7 +222,26 @@ def _value_column(table: Table, request: Request, vendor: Vendor, keys: Keys | N
             is_weak = not any(map(is_measure, offered))
             raise unclear_quantity(offered, ", or use --orientation rows if they are the features" * is_weak)
         chosen = (likely or columns)[0]
-    return chosen, known[chosen], quantity_note(header[chosen], offered)
+    return [chosen], known[chosen], quantity_note(header[chosen], offered)
+
+
+def _replicate_columns(header: list[str], columns: list[int]) -> list[int]:
+    """Columns such as Ct1, Ct2 and Ct3, or Rep 1 and Rep 2."""
+    stems = {column: _NUMBERED.sub("", header[column]) for column in columns if _NUMBERED.search(header[column])}
+    found = [column for column, stem in stems.items() if _REPLICATED.fullmatch(stem)]
+    return found if len(found) > 1 and len({stems[column] for column in found}) == 1 else []
+
+
+def _mean_of_columns(measured: Measurements) -> Measurements:
+    """The mean is beyond a limit only if no replicate was measured."""
+    if measured.values.shape[1] == 1:
+        return measured
+    means = pd.DataFrame(measured.values).mean(axis=1).to_numpy()[:, None]
+    if measured.censored is None:
+        return Measurements(means)
+    was_measured = (~np.isnan(measured.values) & (measured.censored == 0)).any(axis=1, keepdims=True)
+    sides = np.take_along_axis(measured.censored, np.abs(measured.censored).argmax(axis=1, keepdims=True), axis=1)
+    return Measurements(means, sides * ~was_measured)
 
 
 def _sample_ids(table: Table, request: Request, vendor: Vendor, keys: Keys | None) -> tuple[list[int], np.ndarray]:
@@ -261,16 +291,31 @@ class _Rows:
         self.samples = samples
         self.features = features
         self.sample_of, sample_levels = pd.factorize(samples)
-        self.feature_of, feature_levels = pd.factorize(features)
-        self.pair_of, pairs = pd.factorize(self.sample_of * len(feature_levels) + self.feature_of)
+        self.feature_of, self.feature_levels = pd.factorize(features)
+        self.pair_of, pairs = pd.factorize(self.sample_of * len(self.feature_levels) + self.feature_of)
         self.n_pairs = len(pairs)
         self.has_repeats = self.n_pairs < len(samples)
-        self.filled_share = self.n_pairs / (len(sample_levels) * len(feature_levels))
+        self.filled_share = self.n_pairs / (len(sample_levels) * len(self.feature_levels))
+
+    def with_one_spelling(self) -> "_Rows":
+        """Names are typed plate by plate. Gapdh and GAPDH are one feature, unless a sample has both."""
+        spellings = pd.Series(self.feature_levels, dtype=object)
+        keys = spellings.str.normalize("NFKC").str.casefold().str.rstrip(".")
+        if keys.is_unique:
+            return self
+        by_use = spellings.iloc[np.argsort(-np.bincount(self.feature_of), kind="stable")]
+        usual = by_use.groupby(keys).transform("first").sort_index().to_numpy(dtype=object)
+        merged = _Rows(self.samples, usual[self.feature_of])
+        return merged if merged.n_pairs == self.n_pairs else self
 
     def repeats_agree(self, measured: Measurements) -> bool:
         """A report with a row for each peptide says its protein's value in every one."""
         values = measured.values.ravel()
-        return np.array_equal(values, values[_first_rows(self.pair_of)], equal_nan=True)
+        groups = pd.Series(values).groupby(self.pair_of)
+        n_values, n_rows = groups.count(), groups.size()
+        # A few gaps do not count against that, but a table in which each pair has one value may hold visits.
+        n_partial = ((n_values > 0) & (n_values < n_rows)).sum()
+        return bool(not (groups.max() > groups.min()).any() and n_partial <= (n_values > 1).sum())
 
     def sample_codes(self, keep_repeats: bool) -> np.ndarray:
         """A sample that was measured twice stays two samples, which are then refused or averaged."""

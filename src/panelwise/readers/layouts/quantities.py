@@ -15,8 +15,8 @@ Kind = Literal["intensity", "linear", "log", "counts", "ct"]
 
 _CYCLES = "ct|cq|crt"
 _MEASURES = (
-    "intensity|intensities|areas?|height|abundances?|quantity|concentration|conc|amount|signal|mfi|rfu|counts?|reads"
-    f"|tpm|fpkm|rpkm|cpm|ibaq|lfq|maxlfq|spc|beta|expression|expr|npx|values?|result|{_CYCLES}"
+    "intensity|intensities|areas?|height|abundances?|quantity|concentration|conc|amount|signal(?:[._][ab])?|mfi|rfu"
+    f"|counts?|reads|tpm|fpkm|rpkm|cpm|ibaq|lfq|maxlfq|spc|beta|expression|expr|npx|values?|result|{_CYCLES}"
 )
 # What is said about a measurement, and is none itself.
 _ASIDES = (
@@ -54,12 +54,18 @@ class Quantity:
         return cls(template, "ct" if re.fullmatch(_CYCLES, names.key(template)) else None)
 
 
+def are_named_as_cycles(features: Sequence[str]) -> bool:
+    """Whether most names are such as "IL6 Ct" or "Cq_IL6"."""
+    plain = re.compile(rf"(?!.*(?:delta|Δ|\^))(?:(?:{_CYCLES})[\W_].+|.+[\W_](?:{_CYCLES})\W?)", re.IGNORECASE)
+    return names.mostly(plain, features[:100])
+
+
 def is_aside(name: str) -> bool:
-    return any(map(ASIDE.fullmatch, names.words(name)))
+    return any(map(ASIDE.fullmatch, {*names.words(name), *names.split_words(name)}))
 
 
 def is_measure(name: str) -> bool:
-    return any(map(MEASURE.fullmatch, names.words(name))) and not is_aside(name)
+    return any(map(MEASURE.fullmatch, {*names.words(name), *names.split_words(name)})) and not is_aside(name)
 
 
 def named_quantity(wanted: str, offered: Sequence[str]) -> int:
@@ -78,7 +84,7 @@ def unclear_quantity(offered: Sequence[str], otherwise: str = "") -> InputError:
 
 def names_only_quantities(header: Sequence[str]) -> bool:
     """Whether these are columns such as TPM and NumReads, none of which names a sample."""
-    words = (word for name in header for word in names.words(re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
+    words = (word for name in header for word in names.split_words(name))
     return all(map(QUANTITY_WORD.fullmatch, words)) and any(map(is_measure, header))
 
 

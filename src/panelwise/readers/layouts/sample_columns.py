@@ -30,6 +30,7 @@ from panelwise.readers.request import Request
 from panelwise.readers.two_levels import is_call
 
 _ABOUT_FEATURES = names.either(names.FEATURE_ID, names.FEATURE_DETAIL, names.OTHER_ID)
+_FEWEST_SAMPLES = 3
 
 
 def read(table: Table, header: Header, request: Request, vendor: Vendor) -> Reading:
@@ -48,8 +49,9 @@ def read(table: Table, header: Header, request: Request, vendor: Vendor) -> Read
         table, blocks = vendor.adjust(table, blocks)
     blocks = [block for block in blocks if block.columns]
     if not blocks:
-        remedy = "" if vendor.layout else " If the samples are the rows, use --orientation rows."
-        raise InputError(f"No column holds a sample's numbers.{remedy}")
+        if vendor.layout:
+            raise InputError(f"No column holds a sample's numbers. Pass {vendor.name}'s table of all samples.")
+        raise InputError("No column holds a sample's numbers. If the samples are the rows, use --orientation rows.")
     block, notes = _chosen(table, blocks, request, vendor, is_described)
     if not named_id and (own := first_filled(table, block.quantity.feature_ids)):
         id_columns, ids = own
@@ -66,7 +68,9 @@ def read(table: Table, header: Header, request: Request, vendor: Vendor) -> Read
     details = {table.header[j]: table.text(j) for j in asked} | details | dict(described_features(table, vendor, ids))
     turned = table.transposed(block.columns, list(ids))
     clinical = set() if vendor.feature_ids else clinical_columns(turned, request)
-    data = separate(turned, _samples(block, header), details, request, clinical)
+    # Such as a row that gives the units of the descriptions.
+    bare = [j for j in np.flatnonzero(ids == "").tolist() if not any(turned.text(j))]
+    data = separate(turned, _samples(block, header), details, request, clinical, unread=bare)
     if ids_are_in_edge:
         data = with_ids_from(data, str(options.id_column))
     return Reading(replace(data, notes=(*notes, *data.notes)), block.quantity.kind)
@@ -188,7 +192,9 @@ def _likely(table: Table, blocks: list[Block], request: Request) -> list[Block]:
     likely = [block for block in blocks if _is_listed_in_full(table, block, request) and block.quantity != BARE]
     if likely:
         return [block for block in blocks if _is_listed_in_full(table, block, request)]
-    likely = [block for block in blocks if not is_aside(block.quantity.name)] or blocks
+    # Beside a p-value for each of many samples, one or two other columns are not those samples.
+    fewest = min(_FEWEST_SAMPLES, max(len(block.columns) for block in blocks))
+    likely = [block for block in blocks if not is_aside(block.quantity.name) and len(block.columns) >= fewest] or blocks
     n_samples = max(len(block.columns) for block in likely)
     return [block for block in likely if block.quantity == BARE or len(block.columns) > n_samples / 2]
 

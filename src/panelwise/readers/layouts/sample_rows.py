@@ -10,7 +10,7 @@ from panelwise.readers.assemble import sample_frame
 from panelwise.readers.grids.frame import FrameGrid
 from panelwise.readers.grids.header import Header
 from panelwise.readers.grids.table import Table, find_column
-from panelwise.readers.layouts.blocks import parallel_blocks
+from panelwise.readers.layouts.blocks import Block, blocks_of, parallel_blocks
 from panelwise.readers.layouts.edges import without_rows_about_features
 from panelwise.readers.layouts.quantities import (
     ALL,
@@ -43,9 +43,24 @@ def read(table: Table, header: Header, request: Request, vendor: Vendor) -> Read
     if isinstance(request.grid, FrameGrid) and id_column != 0 and not table.header[0]:
         table = replace(table, header=[FRAME_INDEX, *table.header[1:]])
     about = clinical_columns(table, request) | vendor.annotation_columns(header)
-    unread, chosen = ([], []) if vendor.chooses_own_quantity else _other_quantities(table, request, about)
+    if blocks := blocks_of(table.header, range(len(table.header)), vendor.quantities):
+        table, unread, chosen = _with_one_block(table, blocks, request)
+        about = set(range(len(table.header))).difference(*(block.columns for block in blocks))
+    else:
+        unread, chosen = ([], []) if vendor.chooses_own_quantity else _other_quantities(table, request, about)
     data = separate(table, samples, {}, request, about, id_column, unread)
     return Reading(replace(data, notes=(*notes, *chosen, *data.notes)))
+
+
+def _with_one_block(table: Table, blocks: list[Block], request: Request) -> tuple[Table, list[int], list[str]]:
+    """One of a vendor's quantities under the features' own names, the columns of the others, and a note."""
+    offered, wanted = [block.quantity.name for block in blocks], request.options.quantity
+    filled = (block for block in blocks if not np.isnan(table.numbers[:, block.columns]).all())
+    chosen = blocks[named_quantity(wanted, offered)] if wanted else next(filled, blocks[0])
+    features = dict(zip(chosen.columns, chosen.samples, strict=True))
+    header = [features.get(column, name) for column, name in enumerate(table.header)]
+    unread = [column for block in blocks if block is not chosen for column in block.columns]
+    return replace(table, header=header), unread, [quantity_note(chosen.quantity.name, offered)]
 
 
 def _other_quantities(table: Table, request: Request, about: set[int]) -> tuple[list[int], list[str]]:

@@ -28,7 +28,8 @@ def clinical_columns(table: Table, request: Request) -> set[int]:
     if len(header) > _FEWEST_GENES:
         # The one gene symbol that is also a clinical word, for event-free survival.
         found = {column for column in found if header[column] not in ("EFS", "Efs")}
-    found.update(column for column in range(min(3, len(header))) if counts_up(table.text(column)))
+    whole = [j for j in range(min(3, len(header))) if not (table.numbers[:100, j] % 1 > 0).any()]
+    found.update(column for column in whole if counts_up(table.text(column)))
     return found
 
 

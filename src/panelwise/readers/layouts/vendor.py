@@ -41,7 +41,7 @@ class Vendor:
     columns : tuple of patterns
         The header has a name that fits each. The first is near its start or its end.
     mentions : pattern
-        A cell near the top left of the file fits this, as it is written.
+        A cell near an upper corner of the file fits this, as it is written.
     sheets : tuple of patterns
         The sheets of a workbook that hold the data, best first.
     layout : "rows", "columns", "long" or None
@@ -101,6 +101,10 @@ class Vendor:
     adjust: Callable[[Table, list[Block]], tuple[Table, list[Block]]] | None = None
     finish: Callable[[Dataset, Request], Dataset] | None = None
 
+    @property
+    def is_laid_out_by_place(self) -> bool:
+        return self.last_about != Vendor.last_about
+
     def annotation_columns(self, header: Header) -> set[int]:
         """The columns that the description, or the corner of the table, says are no measurements."""
         if self is UNKNOWN:
@@ -143,13 +147,23 @@ def first_filled(table: Table, specs: Iterable[str]) -> tuple[list[int], np.ndar
     """The columns and the text of the first of these that the table has, and that is not empty."""
     for spec in specs:
         columns = columns_of(table.header, spec)
-        cells = [table.text(column) for column in columns]
+        cells = [_as_id(table, column) for column in columns]
         if cells and all(map(any, cells)):
             if "{" not in spec:
                 return columns, cells[0]
             form = re.sub(r"{.*?}", "{}", spec)
             return columns, np.array([form.format(*row) for row in zip(*cells, strict=True)], dtype=object)
     return None
+
+
+def _as_id(table: Table, column: int) -> np.ndarray:
+    """Other programs write 12 as 12.0, or 1.5 as 1,5, and the ids of a saved panel must still be found."""
+    cells = table.text(column)
+    if table.decimal == "," and not table.is_text[column]:
+        cells = np.array([cell.replace(",", ".") for cell in cells], dtype=object)
+    if not all(re.fullmatch(r"\d+\.0|", cell) for cell in cells):
+        return cells
+    return np.array([cell[:-2] for cell in cells], dtype=object)
 
 
 def described_features(table: Table, vendor: Vendor, ids: np.ndarray) -> dict[str, np.ndarray]:

@@ -1,8 +1,10 @@
-"""Luminex xPONENT, which writes one table under another, each for one quantity."""
+"""Luminex assays, as xPONENT, INTELLIFLEX and Bio-Plex Manager export them."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from panelwise.dataset import Dataset
 from panelwise.errors import InputError
@@ -10,27 +12,33 @@ from panelwise.readers import names
 from panelwise.readers.assemble import without_control_samples
 from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.header import Header, numeric_share
-from panelwise.readers.layouts.quantities import named_quantity, quantity_note
+from panelwise.readers.layouts.quantities import Quantity, named_quantity, quantity_note
 from panelwise.readers.layouts.vendor import Flag, Vendor
 from panelwise.readers.request import Request
 
 # Concentrations, where a standard curve was fitted, and otherwise fluorescence.
 _BEST_FIRST = ("result", "median", "netmfi")
+_MOST_TITLE_ROWS = 6
 
 
 def _sections(grid: Grid) -> dict[str, range]:
-    """The rows of each table, from its header on."""
+    """The rows of each table, from its header on. xPONENT writes one under another, each for one quantity."""
     marks = [names.key(grid.first_cell(row)) for row in range(len(grid))]
     starts = [row for row, mark in enumerate(marks) if mark == "datatype"]
     stops = [*starts[1:], marks.index("crc") if "crc" in marks else len(grid)]
-    return {" ".join(grid.row(start)[1:2]): range(start + 1, stop) for start, stop in zip(starts, stops, strict=True)}
+    sections = {}
+    for start, stop in zip(starts, stops, strict=True):
+        rows = range(start + 1, stop)
+        header = next((row for row in rows[:_MOST_TITLE_ROWS] if "sample" in map(names.key, grid.row(row))), start + 1)
+        sections[" ".join(grid.row(start)[1:2])] = range(header, stop)
+    return sections
 
 
 def _holds_measurements(grid: Grid, rows: range) -> bool:
     if len(rows) < 2:
         return False
     header = list(map(names.key, grid.row(rows[0])))
-    is_of_analytes = "sample" in header[:2] and not {"seconds", "dilutionfactor"}.intersection(header)
+    is_of_analytes = "sample" in header and not {"seconds", "dilutionfactor"}.intersection(header)
     return is_of_analytes and any(numeric_share(grid.row(row)[2 : len(header) - 1]) for row in rows[1:])
 
 
@@ -81,3 +89,62 @@ XPONENT = Vendor(
     locate=_locate,
     finish=_with_plate_and_without_reagents,
 )
+
+_STATISTICS = ("Mean", "Peak", "Count", "%CV", "Standard Deviation")
+INTELLIFLEX = replace(
+    XPONENT,
+    columns=("welllocation", "sampleid", ".+median"),
+    mentions="",
+    quantities=tuple(
+        Quantity(f"* {name}")
+        for name in (
+            *("Median", "Net Median", "Net Normalized Median", "Net Average Median", "Net Normalized Average Median"),
+            *("Average MFI", *_STATISTICS, *(f"Trimmed {name}" for name in _STATISTICS)),
+        )
+    ),
+    sample_ids=("Sample ID",),
+    chooses_own_quantity=False,
+    locate=None,
+    finish=None,
+)
+
+
+def _bio_plex_table(request: Request) -> Header:
+    """The analytes are named above the header. A second table may follow, with a row for each well."""
+    grid = request.grid
+    start, *others = (row for row in range(len(grid)) if {"type", "well"} <= set(map(names.key, grid.row(row))))
+    own = grid.row(start)
+    above = grid.row(start - 1) if start else []
+    above += [""] * (len(own) - len(above))
+    quantities = {name for name, analyte in zip(own, above, strict=False) if analyte}
+    if len(quantities) != 1 or quantities & {"Type", "Analyte"}:
+        raise InputError("This Bio-Plex export has a table for each analyte. Export it in the Multiple Analyte Layout.")
+    header = [re.sub(r" \(\d+\)$", "", analyte) or name for name, analyte in zip(own, above, strict=False)]
+    legend = (row for row in range(start + 1, len(grid)) if grid.lone_cell(row))
+    stop = min([*(row - 1 for row in others), *legend], default=None)
+    return Header(header, start, notes=(quantity_note(quantities.pop(), ()),), stop=stop)
+
+
+def _with_unnamed_wells_by_type(data: Dataset, _: Request) -> Dataset:
+    """A well's type is a code such as X1 for a sample or S1 for a standard. Its description is optional."""
+    ids, types = data.samples.index, data.column("Type")
+    filled = pd.Index(np.where(ids == "", types, ids), dtype=object, name=ids.name)
+    return replace(data, samples=data.samples.assign(Type=np.asarray(types)).set_axis(filled))
+
+
+BIO_PLEX = replace(
+    XPONENT,
+    name="Bio-Plex Manager",
+    columns=("type", "well", "fi|fibkgd|obsconc|concinrange"),
+    mentions="",
+    sheets=("obsconc", "concinrange", "fi", "fibkgd"),
+    sample_ids=("Description", "Type"),
+    about="well|outlier|dilution",
+    control_samples=(Flag("blank", "b", "Type"), Flag("standard", r"e?s\d+", "Type"), Flag("control", r"c\d+", "Type")),
+    missing_words=("***",),
+    chooses_own_quantity=False,
+    locate=_bio_plex_table,
+    finish=_with_unnamed_wells_by_type,
+)
+
+VENDORS = (XPONENT, INTELLIFLEX, BIO_PLEX)

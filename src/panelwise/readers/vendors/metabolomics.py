@@ -68,7 +68,9 @@ XCMS = Vendor(
     columns=("mzmed|mzmin", "mzmax", "rtmed|rtmin", "npeaks"),
     layout="columns",
     kind="intensity",
-    feature_ids=("name", "feature_id", "Row.names"),
+    # R writes its row names under no name, and reads them back as X.
+    feature_ids=("name", "feature_id", "Row.names", "", "X", "{mzmed}@{rtmed}", "{mz}@{rt}"),
+    details={"name": ("m/z {mzmed} at {rtmed} s", "m/z {mz} at {rt} s")},
     about=r"(mz|rt)(med|min|max)?|peakidx|mslevel|maxint|isotopes|adduct|pcgroup|metlin|featureidx|(mean|sd)\d",
     last_about="npeaks",
     control_samples=BLANKS_AND_POOLS,
@@ -115,13 +117,18 @@ METABOLON_WITH_EDGES = replace(
     sample_ids=(),
     feature_ids=("BIOCHEMICAL", "BIOCHEMICAL NAME", "metabolite_id"),
     about="pathwaysortorder|compid|chemicalid|ri|mass|pubchem|chemspider",
+    last_about="(group)?hmdb(id)?",
     finish=_on_metabolon_scale,
 )
 
 BIOCRATES = Vendor(
     format="biocrates",
     name="Biocrates",
-    columns=("(plate|sample)barcode|sampleidentification", "sampletype", "measurementtime|platebarcode"),
+    columns=(
+        "(plate|sample)barcode|sampleidentification",
+        "sampletype",
+        "measurementtime|platebarcode|samplevolume|c0",
+    ),
     sheets=("dataexport",),
     layout="rows",
     kind="linear",
@@ -151,5 +158,6 @@ NIGHTINGALE = Vendor(
     missing_words=("TAG", "NDEF"),
     ids_are_above=False,
 )
+NIGHTINGALE_TEXT = replace(NIGHTINGALE, columns=("sampleid", "xxlvldlp"), mentions="")
 
-VENDORS = (MZMINE, MSDIAL, XCMS, METABOLON_WITH_EDGES, METABOLON, BIOCRATES, NIGHTINGALE)
+VENDORS = (MZMINE, MSDIAL, XCMS, METABOLON_WITH_EDGES, METABOLON, BIOCRATES, NIGHTINGALE, NIGHTINGALE_TEXT)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -34,23 +35,25 @@ QPCR = Vendor(
         "Fluor",
     ),
     control_rows=(
-        Flag("omitted", "true", "Omit"),
+        *(Flag("omitted", "true|checked", column) for column in ("Omit", "Excluded")),
         Flag("no template", r"(?:ntc|nrt|no.?rt|h2o|water)[\W_]?\d*"),
         *(Flag("no template", r"(?:ntc|nrt)[\W_]?\d*", column) for column in _TASKS),
         *(Flag("standard", r"(?:std|standard)[\W_]?\d*", column) for column in _TASKS),
-        *(Flag("control", r"(?:pos|neg)(?:itive|ative)?[\W_]?(?:ctrl|control).*", column) for column in _TASKS[:2]),
+        *(Flag("control", r"(?:pos|neg)(?:itive|ative)?[\W_]?(?:ctrl|control).*", column) for column in _TASKS[:3]),
     ),
     has_replicate_wells=True,
 )
 QPCR_BIO_RAD = replace(QPCR, columns=("cq", "fluor", "content"), undetected_if_blank=True)
+QPCR_LIGHTCYCLER = replace(QPCR, columns=("cq", "genename", "samplename", "call"), undetected_if_blank=True)
 
 
 def _results_section(request: Request) -> Header:
     grid = request.grid
-    start = grid.locate("[Results]")
+    titles = {row: title for row in range(len(grid)) if (title := grid.lone_cell(row)).startswith("[")}
+    start = next((row for row, title in titles.items() if title.casefold() == "[results]"), None)
     if start is None or start + 2 >= len(grid):
         raise InputError("This qPCR export has no results. Export it again with the Results ticked.")
-    stop = next((row for row in range(start + 1, len(grid)) if grid.first_cell(row).startswith("[")), None)
+    stop = next((row for row in titles if row > start), None)
     return Header(grid.row(start + 1), start + 1, stop=stop)
 
 
@@ -60,6 +63,22 @@ QPCR_IN_SECTIONS = replace(
     mentions=r"\[(Sample Setup|Raw Data|Amplification Data|Multicomponent Data)\]",
     locate=_results_section,
 )
+
+
+def _biomark_header(request: Request) -> Header:
+    """Two rows name the columns: "Sample" or the dye above "Name" and "Type", and "Ct" above "Value"."""
+    head = request.grid.head
+    for row, (upper, lower) in enumerate(pairwise(head), 1):
+        if lower.count("Name") == 2 and "Value" in lower and len(upper) == len(lower):
+            joined = [f"{above} {name}" for above, name in zip(upper, lower, strict=True)]
+            joined[lower.index("Value")] = "Ct"
+            assay = next(j for j, name in enumerate(lower) if name == "Name" and upper[j] != "Sample")
+            joined[assay] = "Target"
+            return Header(joined, row)
+    raise InputError("This Biomark export is no table of Ct values. Export it again as Table Results.")
+
+
+QPCR_BIOMARK = replace(QPCR, columns=(), mentions="Chip Run Info", locate=_biomark_header)
 
 _CODE_CLASSES = ("CodeClass", "Class Name")
 NANOSTRING = Vendor(
@@ -77,6 +96,7 @@ NANOSTRING = Vendor(
         *(Flag("assay control", r"ligation|binding|purification", column) for column in _CODE_CLASSES),
     ),
 )
+NANOSTRING_TRIMMED = replace(NANOSTRING, columns=("codeclass", "name|probename|genename"))
 
 STAR = Vendor(format="star", name="STAR", mentions="N_unmapped|N_multimapping|N_noFeature", kind="counts")
 FEATURECOUNTS = Vendor(
@@ -113,13 +133,13 @@ QIIME_BAR_PLOT = Vendor(
 )
 
 _RANKS = {"s": "species", "g": "genus", "f": "family", "o": "order", "c": "class", "p": "phylum", "k": "kingdom"}
-_RANKS["t"] = "strain"
+_RANKS |= {"d": "domain", "t": "strain"}
 
 
 def _at_one_rank(data: Dataset, request: Request) -> Dataset:
     """Each rank sums to the whole, so a table of all ranks holds every abundance several times."""
     lineages = data.features.index
-    clades = np.array([lineage.rpartition("|")[2] for lineage in lineages], dtype=object)
+    clades = np.array([re.split("[|;]", lineage)[-1] for lineage in lineages], dtype=object)
     ranks = np.array([_RANKS.get(clade[:1], "") if clade[1:3] == "__" else "" for clade in clades])
     offered = [*(rank for rank in _RANKS.values() if rank in ranks), "all"]
     wanted, expected = request.options.quantity, request.hints.feature_ids
@@ -140,7 +160,7 @@ def _at_one_rank(data: Dataset, request: Request) -> Dataset:
 METAPHLAN = Vendor(
     format="metaphlan",
     name="MetaPhlAn",
-    mentions=r"k__\w+\|p__.*",
+    mentions=r"k__\w+\|p__.*|#mpa_v.*",
     kind="linear",
     about="ncbitaxid|cladetaxid",
     chooses_own_quantity=True,
@@ -160,7 +180,7 @@ def _as_detected_betas(table: Table, blocks: list[Block]) -> tuple[Table, list[B
         )
 
     betas, notes = find("(avg)?beta(value)?") or find("plain"), []
-    methylated, unmethylated = find("methylated.*"), find("unmethylated.*")
+    methylated, unmethylated = find("methylated.*|signalb"), find("unmethylated.*|signala")
     numbers = table.numbers
     if not betas and methylated and unmethylated and methylated.samples == unmethylated.samples:
         total = numbers[:, methylated.columns] + numbers[:, unmethylated.columns] + _BETA_OFFSET
@@ -187,7 +207,7 @@ def _as_detected_betas(table: Table, blocks: list[Block]) -> tuple[Table, list[B
 METHYLATION = Vendor(
     format="methylation",
     name="Illumina",
-    columns=(".*(pval(ue)?|detp|avgbeta|methylatedsignal)\\d*",),
+    columns=(".*(pval(ue)?|detp|detectionp|avgbeta|methylatedsignal)\\d*",),
     mentions=r"cg\d{8}(_\w+)?",
     layout="columns",
     feature_ids=("ID_REF", "TargetID", "IlmnID", "Probe_ID"),
@@ -196,9 +216,12 @@ METHYLATION = Vendor(
 
 VENDORS = (
     QPCR_IN_SECTIONS,
+    QPCR_BIOMARK,
     QPCR_BIO_RAD,
+    QPCR_LIGHTCYCLER,
     QPCR,
     NANOSTRING,
+    NANOSTRING_TRIMMED,
     FEATURECOUNTS,
     STAR,
     METAPHLAN,

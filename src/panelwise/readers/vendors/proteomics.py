@@ -119,6 +119,7 @@ FRAGPIPE = Vendor(
         "name": ("Description", "Protein Description"),
         "uniprot": ("Protein ID",),
     },
+    about="(total|unique|razor)(intensity|spectralcount)",
     control_samples=BLANKS_AND_POOLS,
     control_features=(Flag("contaminant", _CONTAMINANT, "Protein"), Flag("decoy", _DECOY, "Protein")),
     adjust=lambda table, blocks: (
@@ -129,6 +130,7 @@ FRAGPIPE = Vendor(
         ],
     ),
 )
+FRAGPIPE_TRIMMED = replace(FRAGPIPE, columns=("proteinid", ".+maxlfq.*intensity"))
 FRAGPIPE_TMT = Vendor(
     format="fragpipe",
     name="FragPipe",
@@ -202,7 +204,7 @@ def _with_discoverer_factors(table: Table, blocks: list[Block]) -> tuple[Table, 
     adjusted = []
     for block in blocks:
         block = block.keeping(
-            not re.match(r"(ratio|count|cv|grouped)\b", name, re.IGNORECASE) for name in block.samples
+            not re.match(r"(ratio|count|cv|grouped|by bio)\b", name, re.IGNORECASE) for name in block.samples
         )
         parts = list(filter(None, map(_DISCOVERER_SAMPLE.fullmatch, block.samples)))
         if parts and len(parts) == len(block.samples):
@@ -227,8 +229,9 @@ PROTEOME_DISCOVERER = Vendor(
     ),
     sheets=("proteins",),
     layout="columns",
-    quantities=tuple(
-        map(Quantity, ("Abundances (Normalized): *", "Abundance: *", "Abundances (Scaled): *", "Area: *"))
+    quantities=(
+        *map(Quantity, ("Abundances (Normalized): *", "Abundance: *", "Abundances (Scaled): *", "Area: *")),
+        *map(Quantity, ("Abundances *", "Abundances (Grouped): *")),
     ),
     kind="intensity",
     feature_ids=("Accession", "{Annotated Sequence} {Modifications}", "Annotated Sequence", "Sequence"),
@@ -248,6 +251,7 @@ PROTEOME_DISCOVERER = Vendor(
     adjust=_with_discoverer_factors,
     finish=_genes_from_fasta_headers,
 )
+DISCOVERER_RENAMED = replace(PROTEOME_DISCOVERER, columns=("accession", "calcpi|sumpepscore", "abundance.+"))
 
 VENDORS = (
     MAXQUANT,
@@ -255,7 +259,9 @@ VENDORS = (
     SPECTRONAUT_PIVOT,
     FRAGPIPE_TMT,
     FRAGPIPE,
+    FRAGPIPE_TRIMMED,
     PROTEOME_DISCOVERER,
+    DISCOVERER_RENAMED,
     DIANN_SITES,
     DIANN,
     DIANN_GENES,

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from panelwise.readers import names
 from panelwise.readers.grids.grid import Grid
+from panelwise.readers.grids.workbook import SheetGrid
 from panelwise.readers.layouts.vendor import UNKNOWN, Vendor
+from panelwise.readers.request import Request
 from panelwise.readers.vendors import luminex, metabolomics, nucleic_acids, proteomics
 
-VENDORS = (*proteomics.VENDORS, *metabolomics.VENDORS, luminex.XPONENT, *nucleic_acids.VENDORS)
+VENDORS = (*proteomics.VENDORS, *metabolomics.VENDORS, *luminex.VENDORS, *nucleic_acids.VENDORS)
 _NAMES_AT_AN_END = 60
 _CELLS_MENTIONED = 20
 _LONGEST_NAME = 400
@@ -17,8 +20,8 @@ _LONGEST_NAME = 400
 def recognise(grid: Grid, vendors: Sequence[Vendor] = VENDORS) -> tuple[Vendor, int | None]:
     """The vendor, and the row of its header if that is what gave it away."""
     rows = grid.head[:1] if grid.has_known_header else grid.head
-    ends = [_keys(row[:_NAMES_AT_AN_END] + row[_NAMES_AT_AN_END:][-_NAMES_AT_AN_END:]) for row in rows]
-    corner = "\n".join(cell for row in grid.head for cell in row[:_CELLS_MENTIONED] if _is_name(cell))
+    ends = [_keys(_both_ends(row, _NAMES_AT_AN_END)) for row in rows]
+    corner = "\n".join(cell for row in grid.head for cell in _both_ends(row, _CELLS_MENTIONED) if _is_name(cell))
     for vendor in vendors:
         if vendor.mentions and not _has(corner, vendor.mentions):
             continue
@@ -39,6 +42,27 @@ def vendors_sheet(sheets: Sequence[Grid]) -> Grid | None:
                 if re.fullmatch(pattern, names.key(sheet.name)) and recognise(sheet, [vendor])[0] is vendor:
                     return sheet
     return None
+
+
+def left_to_right(request: Request, vendor: Vendor, header_row: int | None) -> Request:
+    """Turn round a table whose annotations end it, where a description knows them by their place."""
+    if header_row is None or request.grid.has_known_header or not vendor.is_laid_out_by_place:
+        return request
+    grid = request.grid
+    keys = list(map(names.key, grid.row(header_row)))
+    first = names.matching(re.compile(vendor.columns[0]), keys)[0]
+    last = max(names.matching(re.compile(vendor.last_about), keys), default=first)
+    if last > first or last < len(keys) - first:
+        return request
+    rows = [list(grid.cells(row)) for row in range(len(grid))]
+    width = max(map(len, rows))
+    turned = SheetGrid(grid.name, [[""] * (width - len(row)) + row[::-1] for row in rows], grid.options)
+    turned.kind, turned.usual_decimal = grid.kind, grid.usual_decimal
+    return replace(request, grid=turned)
+
+
+def _both_ends(row: list[str], count: int) -> list[str]:
+    return row[:count] + row[count:][-count:]
 
 
 def _is_name(cell: str) -> bool:
