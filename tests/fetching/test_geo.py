@@ -118,6 +118,7 @@ def test_counts_span_the_sequencers_and_keep_only_described_samples(series, serv
     assert data.to_frame()["1956"].tolist() == [9780, 1956, 3912, 7824]
     assert list(data.features["gene"]) == ["TP53", "EGFR"]
     assert "4 of 7 samples" in data.notes[-1]
+    assert (data.scale, pw.read("GSE12345", scale="linear").scale) == ("counts", "linear")
 
 
 def test_the_names_of_another_species_counts_are_looked_up(series, server, fetched):

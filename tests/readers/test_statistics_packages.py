@@ -135,3 +135,10 @@ def test_codes_that_spss_declares_missing(read, tmp_path):
     frame = pd.DataFrame({"sample_id": ["a", "b", "c"], "IL6": [1.5, 77, 3]})
     pyreadstat.write_sav(frame, tmp_path / "study.sav", missing_ranges={"IL6": [77]})
     np.testing.assert_array_equal(read(tmp_path / "study.sav").values.ravel(), [1.5, np.nan, 3])
+
+
+@pytest.mark.parametrize(("length", "cause"), [(2e9, "expands to more than"), (3, "no data frame or matrix")])
+def test_a_compact_sequence_is_limited_as_an_archive_is(length, cause, refusal, save):
+    kind = build_r_list([symbol("compact_intseq"), symbol("base"), r_object(np.array([13], np.int32))])
+    parts = (kind, r_object(np.array([length, 1.0, 1.0])), build_r_object(RObjectType.NILVALUE))
+    assert cause in refusal(save(rds(build_r_object(RObjectType.ALTREP, value=parts))))

@@ -42,3 +42,9 @@ def test_the_users_options_are_for_the_users_table(study, read):
 )
 def test_a_wrong_list_is_refused(data, cause, study, refusal):
     assert cause in refusal(study(data=data))
+
+
+def test_a_folders_scale_is_for_its_own_data(study, read, refusal):
+    folder = study(data=["serum.csv"], scale="linear")
+    assert (read(folder).scale, read(folder / "serum.csv").scale) == ("linear", None)
+    assert "'scale' can be" in refusal(study(data=["serum.csv"], scale="loud"))

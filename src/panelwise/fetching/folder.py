@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from panelwise.dataset import Scale
 from panelwise.errors import InputError, listing
 from panelwise.fetching.downloads import PARTIAL
 from panelwise.readers.study_folder import MANIFEST
@@ -25,6 +26,7 @@ class Contents:
     samples: list[str] = field(default_factory=list)
     gene_names: str | None = None
     notes: list[str] = field(default_factory=list)
+    scale: Scale | None = None
 
     def write(self, folder: Path, **more: object) -> None:
         (folder / MANIFEST).write_text(json.dumps(asdict(self) | more, indent=2) + "\n", encoding="utf-8")

@@ -90,6 +90,7 @@ def fetch_series(accession: str, part: str | None, folder: Path, downloads: Down
         [f"{largest}/{name}" for name in own.samples],
         own.gene_names and f"{largest}/{own.gene_names}",
         [*notes, *own.notes],
+        own.scale,
     )
 
 
@@ -179,7 +180,7 @@ class _Series:
         note = f"The values are NCBI's raw read counts, for {len(counted):,} of {len(described):,} samples."
         genes = f"{service}?format=file&type=rnaseq_counts&file="
         tables = {name: genes + name for name in names if name.endswith(".annot.tsv.gz")}
-        return self._with_genes(Contents([name], samples, notes=[note]), folder, tables)
+        return self._with_genes(Contents([name], samples, notes=[note], scale="counts"), folder, tables)
 
     def _with_genes(self, contents: Contents, folder: Path, tables: dict[str, str]) -> Contents:
         """Take the first of the `tables` that names the features. A study is of use without one, too."""

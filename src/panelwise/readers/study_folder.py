@@ -2,11 +2,12 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from panelwise.errors import InputError
+from panelwise.dataset import Dataset, Scale
+from panelwise.errors import InputError, listing
 from panelwise.readers import files
 from panelwise.readers.layers import named_layers
 
@@ -21,6 +22,13 @@ class Inputs:
     samples: tuple[Path, ...] = ()
     gene_names: Path | None = None
     notes: tuple[str, ...] = ()
+    scales: dict[Path, Scale] = field(default_factory=dict)
+
+    def on_stated_scale(self, name: str, layer: Dataset) -> Dataset:
+        """The layer with the scale that its folder states, since a plain table cannot."""
+        source = self.layers[name]
+        scale = self.scales.get(source) if isinstance(source, Path) else None
+        return replace(layer, scale=scale) if scale else layer
 
 
 def inputs_of(source: Any) -> Inputs:
@@ -37,7 +45,9 @@ def inputs_of(source: Any) -> Inputs:
             layers[f"{name} {own_name}".strip() if len(study.layers) > 1 else name] = path
     samples = tuple(path for study in studies for path in study.samples)
     gene_names = next((study.gene_names for study in studies if study.gene_names), None)
-    return Inputs(layers, samples, gene_names, tuple(note for study in studies for note in study.notes))
+    notes = tuple(note for study in studies for note in study.notes)
+    scales = {path: scale for study in studies for path, scale in study.scales.items()}
+    return Inputs(layers, samples, gene_names, notes, scales)
 
 
 def _is_study_folder(source: Any) -> bool:
@@ -53,7 +63,11 @@ def _read_manifest(folder: Path) -> Inputs:
         data = _paths(folder, manifest.get("data"), "data")
         samples = _paths(folder, manifest.get("samples", []), "samples")
         genes = _paths(folder, [gene_names], "gene_names")[0] if gene_names else None
-        return Inputs(named_layers(data) or {}, tuple(samples), genes, notes)
+        scale = manifest.get("scale")
+        if scale and scale not in get_args(Scale):
+            raise InputError(f"'scale' can be {listing(get_args(Scale))}.")
+        scales = dict.fromkeys(data, scale) if scale else {}
+        return Inputs(named_layers(data) or {}, tuple(samples), genes, notes, scales)
 
 
 def _paths(folder: Path, listed: object, key: str) -> list[Path]:

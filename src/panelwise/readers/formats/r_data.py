@@ -7,6 +7,7 @@ matrix of text, and fails on the whole workspace over one object that is no tabl
 import re
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ import pandas as pd
 
 from panelwise.errors import InputError
 from panelwise.options.reading import ReadOptions
+from panelwise.readers import limits
 from panelwise.readers.files import parsing
 from panelwise.readers.formats.spss_stata import with_labels
 from panelwise.readers.grids.frame import FrameGrid
@@ -31,18 +33,32 @@ Node = Any
 
 def read_grids(content: bytes, wanted: str | None, options: ReadOptions) -> list[FrameGrid]:
     """The table of that name, or else all of them."""
-    from rdata.parser import parse_data
-
     with parsing("an R data file"), warnings.catch_warnings():
         # They concern the file's extension, and parts of functions.
         warnings.simplefilter("ignore")
-        tables = {name: table for name, table in _tables(parse_data(content).object, "") if not table.empty}
+        tables = {name: table for name, table in _tables(_parse(content), "") if not table.empty}
     if not tables:
         raise InputError(
             "This R file holds no data frame or matrix. In R, take the table out of its object, with assay(x), "
             "exprs(x), as.matrix(x) or as.data.frame(colData(x)), and save that with saveRDS."
         )
     return [FrameGrid.of_file(tables[name], options, "r", name) for name in named_sheets(list(tables), wanted)]
+
+
+def _parse(content: bytes) -> Node:
+    """R keeps 1:n as three numbers, so a file of 200 bytes can expand to gigabytes, as an archive can."""
+    from rdata.parser import DEFAULT_ALTREP_MAP, parse_data
+
+    n_bytes = 0
+
+    def expand(kind: bytes, sequence: Node) -> Any:
+        nonlocal n_bytes
+        n_bytes += 8 * int(sequence.value[0])
+        limits.check_bytes(n_bytes, len(content))
+        return DEFAULT_ALTREP_MAP[kind](sequence)
+
+    limited = {kind: partial(expand, kind) for kind in (b"compact_intseq", b"compact_realseq")}
+    return parse_data(content, altrep_constructor_dict={**DEFAULT_ALTREP_MAP, **limited}).object
 
 
 def _tables(node: Node, path: str) -> Iterator[tuple[str, pd.DataFrame]]:
