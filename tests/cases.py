@@ -5,6 +5,9 @@ import pandas as pd
 from simulate import World
 
 import panelwise as pw
+from panelwise.options.analysis import QuestionOptions
+from panelwise.preprocessing import Preparation
+from panelwise.study.question import build_study
 
 QUICK = {"jobs": 1, "quiet": True, "repeats": 1, "permutations": 0, "max_features": 5}
 SMALL = World(n=60, p=80, markers=3, effect=1.6)
@@ -12,6 +15,10 @@ SMALL = World(n=60, p=80, markers=3, effect=1.6)
 
 def quick(X, samples, **options):
     return pw.discover(X, samples=samples, **{"target": "y"} | QUICK | options)
+
+
+def study_of(X, samples, **asked):
+    return build_study(pw.read(X, samples=samples), QuestionOptions(**{"target": "y"} | asked), Preparation(), 0)
 
 
 def run(world, seed=0, **options):

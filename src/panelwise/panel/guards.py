@@ -16,6 +16,7 @@ from panelwise.study.columns import encode_all
 from panelwise.tasks import Held
 
 OTHER_SCALE = "the data are on another scale than in training"
+_TOO_MANY_BLANKS = 3  # among markers that are nearly always detected
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,10 @@ def _lacking(panel: Panel, data: Dataset) -> np.ndarray:
     ranges, count = panel.ranges, len(panel.markers)
     is_blank, is_usual = np.isnan(columns_of(data, ranges.watched)), ranges.blank_shares < RARELY_BLANK
     is_expected = is_usual & (data.features.index.get_indexer(list(ranges.watched)) >= 0)
-    has_failed = is_blank[:, is_expected].sum(axis=1, keepdims=True) > is_expected.sum() / 2
-    lacks = is_blank[:, :count] & ((panel.preprocessor.gap_sides == 0) | is_usual[:count] | has_failed)
+    has_failed = is_blank[:, is_expected].sum(axis=1) > is_expected.sum() / 2
+    has_failed |= (is_blank & is_usual)[:, :count].sum(axis=1) >= _TOO_MANY_BLANKS
+    is_never_low = (panel.preprocessor.gap_sides == 0) | (ranges.blank_shares[:count] == 0)
+    lacks = is_blank[:, :count] & (is_never_low | has_failed[:, None])
     lacks = np.hstack([lacks, np.isnan(encode_all(panel.covariates, data))])
     weights = panel.weights()
     # By the weights or by their squares, which are the shares of the score's variance.

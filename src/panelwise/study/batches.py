@@ -27,7 +27,7 @@ _OF_THE_BODY = re.compile(
     r"\b(tumou?r|cancer|primary|biopsy|tissue|body|anatom\w+|metasta\w+|lesion|disease|infection)\b"
 )
 _OF_THE_PATIENT = re.compile(
-    r"\b(diagnos\w+|dx|disease|condition|status|state|group|class|label|outcome|response|phenotype|\w*type|histolog\w+"
+    r"\b(diagnos\w+|dx|disease|condition|status|state|group|grp|class|target|label|outcome|response|phenotype|\w*type|histolog\w+"
     r"|patholog\w+|stage|grade|severity|score|sex|gender|age|smok\w+|treatment|therapy|mutation)\b"
 )
 AnyDesign = TypeVar("AnyDesign", bound=Design)
@@ -100,7 +100,7 @@ def refuse_confounded(design: Design, roles: Sequence[Role], target: str) -> Non
         )
 
 
-def tied_columns(data: Dataset, design: Design, taken: Collection[str]) -> list[TiedColumn]:
+def tied_columns(data: Dataset, design: Design, target: str, taken: Collection[str]) -> list[TiedColumn]:
     """The other columns with a few levels that go with the outcome, within its batches."""
     found = []
     for name, column in data.samples.items():
@@ -112,11 +112,18 @@ def tied_columns(data: Dataset, design: Design, taken: Collection[str]) -> list[
             continue
         codes = pd.factorize(levels, use_na_sentinel=False)[0]
         if tie(design.of(known), codes[known])[1] < TIED:
-            is_clinical = _OF_THE_PATIENT.search(words_of(str(name))) or any(
-                map(names_a_state, levels.dropna().unique())
-            )
-            found.append(TiedColumn(str(name), codes, bool(is_clinical)))
+            is_clinical = _reads_as_clinical(str(name), levels.dropna().unique(), [target, *design.task.levels])
+            found.append(TiedColumn(str(name), codes, is_clinical))
     return found
+
+
+def _reads_as_clinical(name: str, levels: Collection[str], outcome_names: Collection[str]) -> bool:
+    """As `stage`, `is_case` and `relapse_01` do, or any column with a level such as "healthy"."""
+    words = words_of(name).split()
+    of_the_outcome = {word for each in outcome_names for word in words_of(each).split() if not word.isdigit()}
+    if _OF_THE_PATIENT.search(" ".join(words)) or of_the_outcome.intersection(words):
+        return True
+    return any(map(names_a_state, [*words, *levels]))
 
 
 def within(design: AnyDesign, codes: np.ndarray) -> AnyDesign:

@@ -70,7 +70,7 @@ def guess_roles(
         batches.refuse_confounded(design, batch_roles, target.name)
 
     tied, tied_roles = [], []
-    for column in () if batches.says_none(asked.batch) else batches.tied_columns(data, design, taken):
+    for column in () if batches.says_none(asked.batch) else batches.tied_columns(data, design, target.name, taken):
         if column.is_clinical and batches.too_few_comparable(batches.within(design, column.codes)):
             evidence = "it determines the outcome, and reads as another description of it"
             tied_roles.append(Role(column.name, "tied to the outcome", evidence, f"--batch {column.name!r}"))

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from cases import quick, read_cohort
+from cases import quick, read_cohort, study_of
 from simulate import World
 
 import panelwise as pw
@@ -14,8 +14,7 @@ X, SAMPLES = World(n=40, p=12).draw(0)
 
 
 def posed(columns, features=X, **asked):
-    data = pw.read(features, samples=SAMPLES.assign(**columns))
-    return build_study(data, QuestionOptions(**{"target": "y"} | asked), Preparation(), 0)
+    return study_of(features, SAMPLES.assign(**columns), **asked)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,81 @@
+"""Related samples are found whatever gives them away, and strangers are left apart."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from cases import quick, read_cohort, study_of
+from simulate import World
+
+import panelwise as pw
+
+PATIENT = np.arange(90) // 3
+
+
+def repeats(shared_variance, p=200, seed=0):
+    """Noise from 30 patients with three samples each, in shuffled order and under ids that say nothing."""
+    rng = np.random.default_rng(seed)
+    patient = rng.permutation(PATIENT)
+    X = np.sqrt(shared_variance) * rng.normal(size=(30, p))[patient]
+    X += np.sqrt(1 - shared_variance) * rng.normal(size=(90, p))
+    ids = [f"s{row:03}" for row in range(90)]
+    return pd.DataFrame(X, ids).add_prefix("f"), pd.DataFrame({"y": patient % 2}, ids), patient
+
+
+def assert_grouped_as(question, patient_by_id):
+    found, true = question.study.patients, patient_by_id[question.data.samples.index].to_numpy()
+    assert ((found[:, None] == found) == (true[:, None] == true)).all()
+
+
+@pytest.mark.parametrize("shared_variance", [0.5, 0.98])
+def test_repeats_are_found_from_the_values(shared_variance):
+    X, samples, patient = repeats(shared_variance)
+    question = study_of(X, samples)
+    assert pd.Series(question.study.patients).groupby(patient).nunique().max() == 1
+    assert question.study.n_patients >= 26
+    assert any("90 samples form" in note for note in question.data.notes)
+
+
+@pytest.mark.parametrize("form", ["P{:02}_rep{}", "TCGA-AB-{:04}-0{}A-11R", "case{}.{}"])
+def test_repeats_are_found_from_their_ids(form):
+    X, samples, patient = repeats(0, p=8)
+    ids = [form.format(*pair) for pair in zip(patient, pd.Series(patient).groupby(patient).cumcount() + 1, strict=True)]
+    assert_grouped_as(study_of(X.set_axis(ids), samples.set_axis(ids)), pd.Series(patient, ids))
+
+
+def test_small_groups_that_share_an_outcome_are_found_under_any_name():
+    X, samples, patient = repeats(0)
+    question = study_of(X, samples.assign(litter=[f"L{each}" for each in patient]))
+    assert_grouped_as(question, pd.Series(patient, X.index))
+    assert question.roles.patient_column == "litter"
+
+
+@pytest.mark.parametrize("world", [World(effect=3, markers=100), World(p=100, correlation=0.8), World(n=300, p=12)])
+@pytest.mark.parametrize("seed", range(3))
+def test_strangers_are_left_apart(world, seed):
+    assert study_of(*world.draw(seed)).study.n_patients >= 0.99 * world.n
+
+
+def test_noise_in_triplicate_is_no_signal():
+    results = [quick(*repeats(0.98, seed=seed)[:2], permutations=19) for seed in range(6)]
+    assert np.mean([result.estimate.value for result in results]) < 0.62
+    assert sum(result.signal for result in results) <= 1
+
+
+def test_the_user_can_overrule_the_grouping():
+    assert study_of(*repeats(0.98)[:2], groups="none").study.n_patients == 90
+
+
+def test_identical_samples_with_opposite_labels_stop_the_run():
+    X, samples = World(n=40, p=30).draw(0)
+    case, control = (samples.index[samples["y"] == code][0] for code in (1, 0))
+    X.loc[case] = X.loc[control]
+    with pytest.raises(pw.InputError, match=f"same values.*{case}"):
+        quick(X, samples)
+
+
+def test_real_patients_with_random_labels_and_no_column(shared):
+    data = read_cohort(shared, "labor_proteomics")
+    rng, patient = np.random.default_rng(0), pd.factorize(data.samples["patient_id"])[0]
+    X = pd.DataFrame(data.values, [f"s{number:03}" for number in rng.permutation(len(patient))]).add_prefix("f")
+    labels = [pd.DataFrame({"y": (rng.permutation(53) % 2)[patient]}, X.index) for _ in range(5)]
+    assert np.mean([quick(X, samples).estimate.value for samples in labels]) < 0.62
