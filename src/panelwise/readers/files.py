@@ -133,6 +133,11 @@ def _unzip(packed: bytes, wanted: str | None, option: str, stored_size: int) -> 
         if _WORKBOOK_PARTS.intersection(archive.namelist()):
             return None
         names = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
+        if any(name.endswith("/data/feature-table.biom") for name in names):
+            raise InputError(
+                "This is a QIIME 2 artifact. Unpack it with 'qiime tools export', and pass the table that "
+                "'biom convert --to-tsv' makes of it."
+            )
         candidates = [name for name in names if wanted in (name, PurePosixPath(name).name)] or [
             name for name in names if not _PACKAGING.search(PurePosixPath(name).name)
         ]

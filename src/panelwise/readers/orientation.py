@@ -98,6 +98,8 @@ def _evidence(table: Table, top: Header, request: Request) -> Iterator[tuple[boo
     # An instrument's files are samples, and a mass beside a retention time describes a feature.
     has_details = len(names.matching(names.FEATURE_DETAIL, header[:20])) > 1
     yield names.mostly(names.RUN, first_column), has_details or len(names.matching(names.RUN, header)) > 1
+    numbered = [name for name in header[1:] if names.numbered_share([name])]
+    yield False, len(numbered) > 3 and names.mostly(names.LIKE_A_SAMPLE, numbered)
     has_levels = any(_repeats(table.text(column)[:_NAMES_TRIED]) for column in text_columns)
     has_row_names = table.is_text[0] or not header[0] or names.is_id(header[0])
     yield has_levels or not has_row_names or len(table) == 1 or request.grid.has_known_header, False

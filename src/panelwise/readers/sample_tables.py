@@ -213,10 +213,11 @@ def _across_visits(data: Dataset, link: _Link) -> _Link:
         return replace(link, table=table)
     naming, visit_of = found
     patients = [table.columns[key][place] if place >= 0 else None for place in link.places]
-    row_of = {pair: row for row, pair in enumerate(zip(table.columns[key], visit_of, strict=True))}
+    pairs = zip(table.columns[key], map(visits.visit_key, visit_of), strict=True)
+    row_of = {pair: row for row, pair in enumerate(pairs)}
     for name in filter(names.VISIT.fullmatch, data.samples.columns):
         rows = [
-            row_of.get((patient or "", spell(own)), -1)
+            row_of.get((patient or "", visits.visit_key(spell(own))), -1)
             for patient, own in zip(patients, data.samples[name], strict=True)
         ]
         if sum(row >= 0 for row in rows) > (link.places >= 0).sum() / 2:

@@ -26,6 +26,11 @@ def visit_of_each_row(columns: Columns, key: str) -> tuple[list[str], list[str]]
     return None
 
 
+def visit_key(visit: str) -> str:
+    """The same for "Month 6" and for REDCap's "month_6_arm_1" and "Month 6 (Arm 1: Drug)"."""
+    return names.key(re.sub(r"_arm_\d+|\(Arm \d+.*?\)", "", visit))
+
+
 def one_row_for_each(columns: Columns, key: str, naming: Sequence[str], visits: Sequence[str]) -> dict[str, list[str]]:
     """A field that is the same at all visits stays one column. Any other becomes a column for each visit."""
     ids = list(dict.fromkeys(filter(None, columns[key])))

@@ -40,7 +40,9 @@ def refuse_as_data(request: Request) -> None:
         raise InputError("This is DIA-NN's main report, with a row for each precursor and run. Pass its pg_matrix.tsv.")
     if request.header.has("Protein group IDs") and not request.header.has("Protein IDs"):
         raise InputError("This is another of MaxQuant's tables. Pass proteinGroups.txt, from the same folder.")
-    if grid.first_cell(0) in ("N_unmapped", "<Header>") or request.header.has("relative_abundance", "#clade_name"):
+    if grid.first_cell(0) == "<Header>":
+        raise InputError("This RCC file holds one sample. Load all into nSolver, and export their counts as one table.")
+    if grid.first_cell(0) == "N_unmapped" or request.header.has("relative_abundance", "#clade_name"):
         raise InputError("This file holds one sample. Merge the samples' files into one table, with a column for each.")
     if grid.first_cell(0).startswith(("cancer_study_identifier:", "type_of_cancer:")):
         raise InputError("This is a cBioPortal meta file. Pass one of the study's data_*.txt matrices.")

@@ -21,7 +21,8 @@ _POWERS = np.array([float(f"1e{power}") for power in range(281)])
 
 def split_block(lines: list[str], separator: str, width: int, verbatim: Collection[int], decimal: str) -> Block | None:
     """The lines as a block, or None if one of them has not `width` cells."""
-    content = "\n".join([*lines, ""]).encode()
+    text = "\n".join([*lines, ""])
+    content = text.encode()
     numbers = np.empty((len(lines), width))
     starts = np.zeros(numbers.size + 1, dtype=np.int64)
     is_plain = np.ones(width, dtype=bool)
@@ -32,7 +33,10 @@ def split_block(lines: list[str], separator: str, width: int, verbatim: Collecti
     cells = np.empty((len(lines), len(others)), dtype=object)
     for place, column in enumerate(others):
         spans = zip(starts[column:-1:width].tolist(), starts[column + 1 :: width].tolist(), strict=True)
-        texts = [content[start : following - 1].decode() for start, following in spans]
+        if text.isascii():
+            texts = [text[start : following - 1] for start, following in spans]
+        else:
+            texts = [content[start : following - 1].decode() for start, following in spans]
         if '"' in "".join(texts):
             texts = ["".join(row) for row in csv.reader(texts, delimiter=separator, skipinitialspace=True)]
         cells[:, place] = texts

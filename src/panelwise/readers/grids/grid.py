@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from typing import Any
 from unicodedata import normalize
 
@@ -72,10 +71,9 @@ class Grid(ABC):
     def first_cell(self, row: int) -> str:
         return spell(self.cells(row)[0])
 
-    def lone_cell(self, row: int) -> str:
-        """The text of a row that has one cell filled, as the title of a section has; else empty."""
-        filled = list(islice(filter(None, map(spell, self.cells(row))), 2))
-        return filled[0] if len(filled) == 1 else ""
+    def title(self, row: int) -> str:
+        """The first cell that holds something."""
+        return next(filter(None, map(spell, self.cells(row))), "")
 
     def locate(self, first_cell: str, start: int = 0) -> int | None:
         """The next row that starts with this cell, in any case."""
@@ -99,13 +97,13 @@ class Grid(ABC):
         if not rows:
             raise InputError("It has a header but no rows of data.")
         limits.check_shape(len(rows), width)
-        notes = self._check_lengths(rows, width)
         decimal = self.decimal(rows)
         numbers = np.empty((len(rows), width), order="F")
         texts = {column: np.empty(len(rows), dtype=object) for column in verbatim}
-        words, done = [word_list()], 0
+        words, done, are_full = [word_list()], 0, True
         for block in self._blocks(rows, width, verbatim, decimal):
             part = slice(done, done + len(block.cells))
+            are_full &= block.numbers is not None
             if block.numbers is not None:
                 numbers[part, as_slice(np.delete(np.arange(width), block.columns))] = block.numbers
             is_verbatim = np.isin(block.columns, list(verbatim))
@@ -124,7 +122,7 @@ class Grid(ABC):
             texts,
             decimal,
             frozenset(spell(word).casefold() for word in self.options.missing),
-            notes,
+            self._check_lengths(rows, width, are_full),
         )
 
     def decimal(self, rows: range) -> str:
@@ -136,8 +134,8 @@ class Grid(ABC):
         cells = [row[len(row) > 1 :: len(row) // _PROBE_CELLS + 1] for row in probed]
         return decimal_mark(cells, self.usual_decimal)
 
-    def _check_lengths(self, rows: range, width: int) -> tuple[str, ...]:
-        """Refuse rows whose cells may have shifted. Only text can have those."""
+    def _check_lengths(self, rows: range, width: int, are_full: bool) -> tuple[str, ...]:
+        """Refuse rows whose cells may have shifted. Only text can have those, unless the scanner found all full."""
         return ()
 
     def _blocks(self, rows: range, width: int, verbatim: Collection[int], decimal: str) -> Iterator[Block]:

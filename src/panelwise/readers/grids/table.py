@@ -82,10 +82,14 @@ class Table:
     @cached_property
     def is_text(self) -> np.ndarray:
         """For each column, whether it holds more words than numbers."""
-        is_text = self._outnumbered(self.unread_words()["column"], self.numbers)
+        words = self.unread_words()
+        if self.decimal == ",":
+            # A column with the other decimal mark must be refused, not passed over as a description.
+            words = words[~words["text"].str.fullmatch(r"-?[1-9]\d*\.\d+|-?0\.\d+").astype(bool)]
+        is_text = self._outnumbered(words["column"], self.numbers)
         for column, cells in self.verbatim.items():
-            numbers, _, words = parse_numbers(cells[:: len(cells) // 1000 + 1], self.decimal)
-            is_text[column] = self._are_more_than(words, np.isfinite(numbers).sum())
+            numbers, _, texts = parse_numbers(cells[:: len(cells) // 1000 + 1], self.decimal)
+            is_text[column] = self._are_more_than(texts, np.isfinite(numbers).sum())
         return is_text
 
     def unread_words(self) -> pd.DataFrame:

@@ -98,8 +98,10 @@ class TextGrid(Grid):
         is_open = len(taken) > 1 and sum(inner.count('"') for inner in taken) % 2
         return [] if swallows_rows or is_open else taken
 
-    def _check_lengths(self, rows: range, width: int) -> tuple[str, ...]:
-        lengths = np.array([line.count(self.separator) for line in self.lines[rows.start : rows.stop]]) + 1
+    def _check_lengths(self, rows: range, width: int, are_full: bool) -> tuple[str, ...]:
+        lengths = np.full(len(rows), width)
+        if not are_full:
+            lengths = np.array([line.count(self.separator) for line in self.lines[rows.start : rows.stop]]) + 1
         for place in np.flatnonzero(lengths != width):
             lengths[place] = len(self.cells(rows[place]))
         for place in np.flatnonzero(lengths > width):
@@ -152,9 +154,13 @@ def _separator(lines: list[str]) -> str:
     sampled = [line for line in lines[:5] + lines[5 :: len(lines) // 12 + 1] if line.strip()]
     sampled = [line for line in sampled if not line.startswith(("#", "!", "^"))] or sampled
     sampled = [_QUOTED.sub("", line) for line in sampled]
-    # In a short export, the lines of settings and legends may outnumber the rows.
-    tabs = Counter(line.count("\t") for line in sampled if "\t" in line)
-    if 2 * tabs.total() >= len(sampled) or max(tabs.values(), default=0) >= max(3, len(sampled) / 4):
+
+    def splits_a_table(separator: str) -> bool:
+        """In a short export, the lines of settings and legends may outnumber its rows."""
+        counts = Counter(line.count(separator) for line in sampled if line.count(separator) > 1)
+        return max(counts.values(), default=0) >= max(3, len(sampled) / 4)
+
+    if 2 * sum("\t" in line for line in sampled) >= len(sampled) or splits_a_table("\t"):
         return "\t"
 
     def agreement(separator: str) -> float:
@@ -165,6 +171,8 @@ def _separator(lines: list[str]) -> str:
         """QIIME's header starts with #, and its lineages have semicolons."""
         return any(line.startswith("#") and line.count(separator) == sampled[0].count(separator) for line in lines[:5])
 
-    best = max("\t;,|", key=lambda separator: (agreement(separator), fits_header(separator)))
+    best = max(
+        "\t;,|", key=lambda separator: (agreement(separator) + splits_a_table(separator) / 4, fits_header(separator))
+    )
     # R's write.table separates by spaces, and its header is one cell short.
-    return " " if agreement(best) < 0.4 and agreement(" ") > 0.6 else best
+    return " " if agreement(best) < 0.4 and agreement(" ") > 0.6 and not splits_a_table(best) else best

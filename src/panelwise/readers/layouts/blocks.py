@@ -103,7 +103,7 @@ def _by_quantity_words(header: Sequence[str], columns: list[int]) -> list[Block]
 
 def _template(name: str) -> str:
     """The name with a * for all but the words for a quantity at its start or its end; empty if it has none."""
-    spans = list(re.finditer(r"(?i)signal[._][ab]$|[^\W_]+", name))
+    spans = list(re.finditer(r"(?i)signal[._ ][ab]$|[^\W_]+", name))
     # In "a.raw Area", raw is the file's extension.
     is_known = [
         bool(QUANTITY_WORD.fullmatch(span[0])) and not name.casefold().endswith(".raw", 0, span.end()) for span in spans

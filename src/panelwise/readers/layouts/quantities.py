@@ -15,12 +15,12 @@ Kind = Literal["intensity", "linear", "log", "counts", "ct"]
 
 _CYCLES = "ct|cq|crt"
 _MEASURES = (
-    "intensity|intensities|areas?|height|abundances?|quantity|concentration|conc|amount|signal(?:[._][ab])?|mfi|rfu"
+    "intensity|intensities|areas?|height|abundances?|quantity|concentration|conc|amount|signal(?:[._ ][ab])?|mfi|rfu"
     f"|counts?|reads|tpm|fpkm|rpkm|cpm|ibaq|lfq|maxlfq|spc|beta|expression|expr|npx|values?|result|{_CYCLES}"
 )
 # What is said about a measurement, and is none itself.
 _ASIDES = (
-    "p|q|pval|pvalue|qvalue|padj|fdr|detection|detp|score|cv|sd|stdev|stderr|se|status|flag|calls?|rt|mz|ppm|fwhm"
+    "p|q|pval|pvalue|qvalue|padj|fdr|detectionp?|detp|score|cv|sd|stdev|stderr|se|status|flag|calls?|rt|mz|ppm|fwhm"
     "|peptides|psms?|spec|spectral|coverage|nbeads|fold|fc|log2fc|logfc|rating|group|grouped"
 )
 _MODIFIERS = (

@@ -11,6 +11,7 @@ from panelwise.readers.assemble import sample_frame, with_ids_from
 from panelwise.readers.feature_rows import feature_details, run_names
 from panelwise.readers.grids.header import Header
 from panelwise.readers.grids.margins import SUMMARY
+from panelwise.readers.grids.numbers import means_missing
 from panelwise.readers.grids.table import Table, find_column, typed
 from panelwise.readers.ids import are_listed
 from panelwise.readers.layouts.blocks import BARE, Block, blocks_of, discover_blocks
@@ -69,7 +70,7 @@ def read(table: Table, header: Header, request: Request, vendor: Vendor) -> Read
     turned = table.transposed(block.columns, list(ids))
     clinical = set() if vendor.feature_ids else clinical_columns(turned, request)
     # Such as a row that gives the units of the descriptions.
-    bare = [j for j in np.flatnonzero(ids == "").tolist() if not any(turned.text(j))]
+    bare = [j for j in np.flatnonzero(ids == "").tolist() if all(map(means_missing, turned.text(j)))]
     data = separate(turned, _samples(block, header), details, request, clinical, unread=bare)
     if ids_are_in_edge:
         data = with_ids_from(data, str(options.id_column))

@@ -18,19 +18,21 @@ from panelwise.readers.request import Request
 
 # Concentrations, where a standard curve was fitted, and otherwise fluorescence.
 _BEST_FIRST = ("result", "median", "netmfi")
+_BIO_PLEX_QUANTITY = "fi|fibkgd|obsconc|concinrange"
 _MOST_TITLE_ROWS = 6
 
 
 def _sections(grid: Grid) -> dict[str, range]:
     """The rows of each table, from its header on. xPONENT writes one under another, each for one quantity."""
-    marks = [names.key(grid.first_cell(row)) for row in range(len(grid))]
-    starts = [row for row, mark in enumerate(marks) if mark == "datatype"]
-    stops = [*starts[1:], marks.index("crc") if "crc" in marks else len(grid)]
+    titles = [list(filter(None, grid.row(row)))[:2] for row in range(len(grid))]
+    marks = [list(map(names.key, title)) for title in titles]
+    starts = [row for row, mark in enumerate(marks) if "datatype" in mark]
+    stops = [*starts[1:], next((row for row, mark in enumerate(marks) if mark[:1] == ["crc"]), len(grid))]
     sections = {}
     for start, stop in zip(starts, stops, strict=True):
         rows = range(start + 1, stop)
         header = next((row for row in rows[:_MOST_TITLE_ROWS] if "sample" in map(names.key, grid.row(row))), start + 1)
-        sections[" ".join(grid.row(start)[1:2])] = range(header, stop)
+        sections["".join(cell for cell in titles[start] if names.key(cell) != "datatype")] = range(header, stop)
     return sections
 
 
@@ -116,11 +118,11 @@ def _bio_plex_table(request: Request) -> Header:
     own = grid.row(start)
     above = grid.row(start - 1) if start else []
     above += [""] * (len(own) - len(above))
-    quantities = {name for name, analyte in zip(own, above, strict=False) if analyte}
-    if len(quantities) != 1 or quantities & {"Type", "Analyte"}:
+    quantities = {name for name in own if re.fullmatch(_BIO_PLEX_QUANTITY, names.key(name))}
+    if len(quantities) != 1 or not above[own.index(min(quantities))]:
         raise InputError("This Bio-Plex export has a table for each analyte. Export it in the Multiple Analyte Layout.")
-    header = [re.sub(r" \(\d+\)$", "", analyte) or name for name, analyte in zip(own, above, strict=False)]
-    legend = (row for row in range(start + 1, len(grid)) if grid.lone_cell(row))
+    header = [re.sub(r"\s\W\d+\W$", "", analyte) or name for name, analyte in zip(own, above, strict=False)]
+    legend = (row for row in range(start + 1, len(grid)) if " = " in grid.title(row))
     stop = min([*(row - 1 for row in others), *legend], default=None)
     return Header(header, start, notes=(quantity_note(quantities.pop(), ()),), stop=stop)
 
@@ -135,7 +137,7 @@ def _with_unnamed_wells_by_type(data: Dataset, _: Request) -> Dataset:
 BIO_PLEX = replace(
     XPONENT,
     name="Bio-Plex Manager",
-    columns=("type", "well", "fi|fibkgd|obsconc|concinrange"),
+    columns=("type", "well", _BIO_PLEX_QUANTITY),
     mentions="",
     sheets=("obsconc", "concinrange", "fi", "fibkgd"),
     sample_ids=("Description", "Type"),

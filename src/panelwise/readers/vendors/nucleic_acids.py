@@ -49,7 +49,7 @@ QPCR_LIGHTCYCLER = replace(QPCR, columns=("cq", "genename", "samplename", "call"
 
 def _results_section(request: Request) -> Header:
     grid = request.grid
-    titles = {row: title for row in range(len(grid)) if (title := grid.lone_cell(row)).startswith("[")}
+    titles = {row: title for row in range(len(grid)) if (title := grid.title(row)).startswith("[")}
     start = next((row for row, title in titles.items() if title.casefold() == "[results]"), None)
     if start is None or start + 2 >= len(grid):
         raise InputError("This qPCR export has no results. Export it again with the Results ticked.")
@@ -140,7 +140,7 @@ def _at_one_rank(data: Dataset, request: Request) -> Dataset:
     """Each rank sums to the whole, so a table of all ranks holds every abundance several times."""
     lineages = data.features.index
     clades = np.array([re.split("[|;]", lineage)[-1] for lineage in lineages], dtype=object)
-    ranks = np.array([_RANKS.get(clade[:1], "") if clade[1:3] == "__" else "" for clade in clades])
+    ranks = np.array([_RANKS.get(clade[:1].casefold(), "") if clade[1:3] == "__" else "" for clade in clades])
     offered = [*(rank for rank in _RANKS.values() if rank in ranks), "all"]
     wanted, expected = request.options.quantity, request.hints.feature_ids
     if not wanted and expected.intersection(lineages[clades != lineages]):
@@ -171,6 +171,10 @@ _FAILED_DETECTION = 0.01
 _BETA_OFFSET = 100  # Illumina's, which steadies the betas of faint probes
 
 
+def _checked_numbers(table: Table, block: Block) -> np.ndarray:
+    return table.measurements(block.columns, table.text(0))[0].values
+
+
 def _as_detected_betas(table: Table, blocks: list[Block]) -> tuple[Table, list[Block]]:
     """Put the betas first, computed if the file has only signals, with gaps where a probe was not detected."""
 
@@ -183,7 +187,7 @@ def _as_detected_betas(table: Table, blocks: list[Block]) -> tuple[Table, list[B
     methylated, unmethylated = find("methylated.*|signalb"), find("unmethylated.*|signala")
     numbers = table.numbers
     if not betas and methylated and unmethylated and methylated.samples == unmethylated.samples:
-        total = numbers[:, methylated.columns] + numbers[:, unmethylated.columns] + _BETA_OFFSET
+        total = numbers[:, methylated.columns] + _checked_numbers(table, unmethylated) + _BETA_OFFSET
         numbers[:, methylated.columns] /= total
         betas = replace(methylated, quantity=Quantity("beta"))
         blocks = [block for block in blocks if block not in (methylated, unmethylated)]

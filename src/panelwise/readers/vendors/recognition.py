@@ -9,10 +9,11 @@ from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.workbook import SheetGrid
 from panelwise.readers.layouts.vendor import UNKNOWN, Vendor
 from panelwise.readers.request import Request
-from panelwise.readers.vendors import luminex, metabolomics, nucleic_acids, proteomics
+from panelwise.readers.vendors import luminex, metabolomics, nucleic_acids, proteomics, redcap
 
-VENDORS = (*proteomics.VENDORS, *metabolomics.VENDORS, *luminex.VENDORS, *nucleic_acids.VENDORS)
+VENDORS = (*proteomics.VENDORS, *metabolomics.VENDORS, *luminex.VENDORS, *nucleic_acids.VENDORS, *redcap.VENDORS)
 _NAMES_AT_AN_END = 60
+_NAMES_SEARCHED = 1500
 _CELLS_MENTIONED = 20
 _LONGEST_NAME = 400
 
@@ -29,7 +30,9 @@ def recognise(grid: Grid, vendors: Sequence[Vendor] = VENDORS) -> tuple[Vendor, 
             return vendor, None
         first, *others = vendor.columns
         for row, keys in enumerate(ends):
-            if _has(keys, first) and all(_has(_keys(rows[row]), other) for other in others):
+            if _has(keys, first) and all(
+                _has(_keys(_both_ends(rows[row], _NAMES_SEARCHED)), other) for other in others
+            ):
                 return vendor, row
     return UNKNOWN, None
 
@@ -46,13 +49,14 @@ def vendors_sheet(sheets: Sequence[Grid]) -> Grid | None:
 
 def left_to_right(request: Request, vendor: Vendor, header_row: int | None) -> Request:
     """Turn round a table whose annotations end it, where a description knows them by their place."""
-    if header_row is None or request.grid.has_known_header or not vendor.is_laid_out_by_place:
+    if header_row is None or request.grid.has_known_header:
         return request
     grid = request.grid
     keys = list(map(names.key, grid.row(header_row)))
     first = names.matching(re.compile(vendor.columns[0]), keys)[0]
-    last = max(names.matching(re.compile(vendor.last_about), keys), default=first)
-    if last > first or last < len(keys) - first:
+    n_before = min([first, *names.matching(re.compile(vendor.last_about), keys)])
+    has_names_above = header_row > 0 and not any(keys[: len(keys) // 2])
+    if n_before < len(keys) - first or not (vendor.is_laid_out_by_place or has_names_above):
         return request
     rows = [list(grid.cells(row)) for row in range(len(grid))]
     width = max(map(len, rows))
