@@ -65,9 +65,9 @@ def read(
     data = replace(data, sources=data.sources + tuple(file for _, files in loaded for file in files))
     if not isinstance(source, Dataset):
         data = without_control_samples(data, control_kinds(data), options)
-    data = recipe.recorded(shape(data, options, replayed), options, list(layers.values()))
+    data = shape(data, options, replayed)
     _check(data)
-    return data.noting(*inputs.notes)
+    return recipe.recorded(data, options, list(layers.values())).noting(*inputs.notes)
 
 
 def _check(data: Dataset) -> None:

@@ -42,7 +42,9 @@ def _escaped(field: str, n_samples: int) -> str:
     if label.startswith("!Sample_") and len(cells) != n_samples:
         cells = re.split(r'(?<=")\t(?=")', listed)
     if label.startswith("!Sample_characteristics") and len(cells) != n_samples:
-        raise InputError(f"A line of {label} has {len(cells):,} of {n_samples:,} samples. The file seems cut off.")
+        raise InputError(
+            f"A line of characteristics has {len(cells):,} of {n_samples:,} samples. The file seems cut off."
+        )
     texts = (" ".join(cell.removeprefix('"').removesuffix('"').split()) for cell in cells)
     return "\t".join([label, *('"' + text.replace('"', '""') + '"' for text in texts)])
 
@@ -77,8 +79,8 @@ def read(request: Request) -> Dataset:
 
 def _numbering_platform(grid: Grid, stop: int, data: Dataset) -> str | None:
     """The platform, if it numbers its probes from 1: the same ids then mean other probes on any other."""
-    row = grid.locate("!Sample_platform_id")
-    if row is None or row > stop or not data.features.index.isin(list(map(str, range(1, 100)))).any():
+    row = next((row for row in range(stop) if grid.first_cell(row) == "!Sample_platform_id"), None)
+    if row is None or not data.features.index.isin(list(map(str, range(1, 100)))).any():
         return None
     return "GEO " + " ".join(grid.row(row)[1:2])
 

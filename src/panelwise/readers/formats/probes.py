@@ -20,7 +20,7 @@ def without_control_probes(data: Dataset, request: Request, is_marked: np.ndarra
     reasons = control_probes(data).astype(object)
     reasons[(reasons == "") & is_marked] = "control probe"
     for reason, pattern in (("Agilent control probe", _AGILENT_CONTROL), ("spike-in", names.SPIKE_IN)):
-        reasons[[bool(pattern.fullmatch(probe)) for probe in ids]] = reason
+        reasons[ids.isin(list(filter(pattern.fullmatch, ids.tolist())))] = reason
     # A saved panel needs its markers, whatever they are.
     reasons[ids.isin(request.hints.feature_ids)] = ""
     return without_control_features(data, reasons, request.options)
