@@ -75,7 +75,7 @@ LIKE_A_FEATURE = _any_case(
     r"|ilmn_\d+|cg\d{8}|(?:hsa|mmu)-.*|seq\.\d+\.\d+|oid\d+|hmdb\d+|[opq]\d[a-z\d]{3}\d(?:[;-].*)?|a0a\w{7}.*"
 )
 # What HTSeq and STAR count beside the genes.
-SPIKE_IN = _any_case(r"ERCC[-_.]\d{5}(?:_\d+)?|(?-i:POS|NEG)_[A-H](?:\([\d.]+\))?")
+SPIKE_IN = _any_case(r"ERCC[-_.]\d\d\d\d\d(?:_\d+)?|(?-i:POS|NEG)_[A-H](?:\([\d.]+\))?")
 READ_TALLY = _any_case(
     r"__(?:no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
     r"|N_(?:unmapped|multimapping|noFeature|ambiguous)"

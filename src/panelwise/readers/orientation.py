@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from panelwise.errors import InputError, listing
 from panelwise.options.reading import ReadOptions
@@ -18,7 +19,11 @@ from panelwise.readers.request import Request
 Orientation = Literal["rows", "columns"]
 _UNITS = re.compile(r"units?|#q2:types|", re.IGNORECASE)
 _TARGET = re.compile(r"(?:target|detector)(?:[\W_]?(?:name|gene|id))?", re.IGNORECASE)
+_OF_FEATURES_TOO = re.compile(r"class|order|type|group|.*label", re.IGNORECASE)
+_TAXON = re.compile(r"(?:asv|z?otu)[\W_]?\d+", re.IGNORECASE)
+_DESCRIBES_FEATURES = frozenset({"mz", "rt", "kingdom", "phylum", "genus"})
 _NAMES_TRIED = 2000
+_ALIKE_RANKS = 0.12  # Unrelated columns lie about 0.22 from their median rank.
 
 
 def orient(table: Table, header: Header, request: Request) -> tuple[Orientation, list[str]]:
@@ -85,6 +90,8 @@ def _evidence(table: Table, top: Header, request: Request) -> Iterator[tuple[boo
         bool(names.SAMPLE_ID.fullmatch(corner) or names.PATIENT_ID.fullmatch(corner)),
         bool(is_named_id and names.FEATURE_ID.fullmatch(corner)),
     )
+    if clinical and all(_OF_FEATURES_TOO.fullmatch(header[column]) for column in clinical):
+        yield False, _is_named_as_features_by_samples(header, first_column) and _columns_rank_rows_alike(table)
     described = names.either(names.FEATURE_ID, names.FEATURE_DETAIL)
     has_feature_column = bool(assays) or any(described.fullmatch(table.header[column]) for column in text_columns)
     yield has_clinical_column or bool(names.matching(names.SAMPLE_ID, header)), has_feature_column
@@ -98,11 +105,30 @@ def _evidence(table: Table, top: Header, request: Request) -> Iterator[tuple[boo
     # An instrument's files are samples, and a mass beside a retention time describes a feature.
     has_details = len(names.matching(names.FEATURE_DETAIL, header[:20])) > 1
     yield names.mostly(names.RUN, first_column), has_details or len(names.matching(names.RUN, header)) > 1
-    numbered = [name for name in header[1:] if names.numbered_share([name])]
-    yield False, len(numbered) > 3 and names.mostly(names.LIKE_A_SAMPLE, numbered)
+    yield False, _ends_in_samples(header)
     has_levels = any(_repeats(table.text(column)[:_NAMES_TRIED]) for column in text_columns)
     has_row_names = table.is_text[0] or not header[0] or names.is_id(header[0])
     yield has_levels or not has_row_names or len(table) == 1 or request.grid.has_known_header, False
+
+
+def _ends_in_samples(header: Sequence[str]) -> bool:
+    return len(header) > 4 and all(map(names.LIKE_A_SAMPLE.fullmatch, header[-4:]))
+
+
+def _is_named_as_features_by_samples(header: Sequence[str], first_column: np.ndarray) -> bool:
+    if names.mostly(names.LIKE_A_SAMPLE, first_column) or names.matching(names.SAMPLE_ID, header):
+        return False
+    unnumbered = [name for name in (*header[:20], *header[-20:]) if not names.numbered_share([name])]
+    words = {word for name in unnumbered for word in names.split_words(name)}
+    return bool(words & _DESCRIBES_FEATURES) or _ends_in_samples(header) or names.mostly(_TAXON, first_column)
+
+
+def _columns_rank_rows_alike(table: Table) -> bool:
+    """Features span orders of magnitude, so samples agree on their order."""
+    values = pd.DataFrame(table.numbers[:: len(table) // 500 + 1, :: len(table.header) // 500 + 1])
+    ranks = values.loc[:, values.nunique() > 2].rank(pct=True)
+    distances = ranks.sub(ranks.median(axis=1), axis=0).abs().mean()
+    return bool(len(distances) > 3 and distances.median() < _ALIKE_RANKS)
 
 
 def _is_label_row(table: Table, row: int) -> bool:

@@ -202,3 +202,43 @@ def msstats():
         lambda i, j: [i + 1, PROTEINS[j], LOGS[i, j], SAMPLES[i], GROUPS[i], i + 1, 10 + j, (i * j) % 7, BETAS[i, j]],
     )
     return _plain(rows, PROTEINS, LOGS, samples=[str(n) for n in range(1, 9)])
+
+
+def limma_table():
+    about = {"gene": GENES, "logFC": TIMES, "AveExpr": LOGS[0], "t": TIMES - 7, "P.Value": BETAS[0], "B": TIMES - 4}
+    return _plain(side_by_side(about, block("{}", LOGS)), GENES, LOGS)
+
+
+def classes_of_features():
+    return _plain(
+        side_by_side({"Name": COMPOUNDS, "Class": ["acid", "base"] * 6}, block("{}", AREAS)), COMPOUNDS, AREAS
+    )
+
+
+def classes_of_samples():
+    sensors = [f"S{number}" for number in range(1, 13)]
+    people = ["Ada", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal"]
+    rows = side_by_side({"Name": people, "Class": GROUPS}, block("{}", BETAS.T, sensors))
+    return _plain(rows, sensors, BETAS, samples=people, annotations={"Class": GROUPS})
+
+
+def taxa_with_ranks():
+    variants = [f"ASV{number}" for number in range(12)]
+    ranks = {"Phylum": "Bacillota", "Class": ["Bacilli", "Clostridia"] * 6}
+    return _plain(side_by_side({"": variants}, block("{}", COUNTS), ranks), variants, COUNTS)
+
+
+def samples_in_brackets():
+    about = {"LipidIon": COMPOUNDS, "Class": "PC", "CalcMz": MASSES, "BaseRt": TIMES}
+    return _plain(side_by_side(about, block("Area[{}]", AREAS), block("Rt[{}]", LOGS)), COMPOUNDS, AREAS)
+
+
+def two_markers_for_each_cell_type():
+    markers = [f"CD{number} {kind}" for number in (3, 4, 8, 14, 19, 56) for kind in ("count", "MFI")]
+    return _plain(side_by_side({"sample": SAMPLES}, block("{}", LOGS.T, markers)), markers, LOGS)
+
+
+def markers_named_like_a_vendors_columns():
+    markers = ["CP", "FI", *GENES[2:]]
+    about = {"sample": SAMPLES, "Assay": "v1", "Type": GROUPS, "Well": list("ABCDEFGH")}
+    return _plain(side_by_side(about, block("{}", LOGS.T, markers)), markers, LOGS)

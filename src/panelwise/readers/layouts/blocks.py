@@ -62,7 +62,7 @@ def _pattern(template: str) -> re.Pattern[str]:
     """Any marks may stand between the words, as R makes points of them. With no sample, it is a total."""
     before, after = (r"[\W_]*".join(map(re.escape, names.split_words(part))) for part in template.split("*"))
     prefix = rf"\W*{before}(?:[\W_]+|$)" if before else ""
-    suffix = rf"(?:^|[\s.:_|(\[]+|(?<=\w)-){after}\W*" if after else ""
+    suffix = rf"(?:^|[\s.:_|(\[]+|(?<=\w)-){after}\W*" if after else r"\]?" * template.endswith("[*")
     return re.compile(rf"{prefix}(?P<sample>.*?){suffix}", re.IGNORECASE)
 
 

@@ -78,7 +78,7 @@ def _is_outside(column: int, span: Sequence[int]) -> bool:
 
 def _is_named_as_annotation(name: str) -> bool:
     """Not RT_1 or Max2, which may well be replicates."""
-    words = names.words(re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", name))
+    words = {*names.words(name), *names.split_words(name)}
     return not name[-1:].isdigit() and any(map(_ANNOTATION_WORD.fullmatch, words))
 
 

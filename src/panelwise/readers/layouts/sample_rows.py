@@ -18,7 +18,6 @@ from panelwise.readers.layouts.quantities import (
     named_quantity,
     only_one_quantity,
     quantity_note,
-    unclear_quantity,
 )
 from panelwise.readers.layouts.separate import FRAME_INDEX, clinical_columns, counts_up, separate
 from panelwise.readers.layouts.vendor import Reading, Vendor, first_filled
@@ -73,11 +72,9 @@ def _other_quantities(table: Table, request: Request, about: set[int]) -> tuple[
     if not blocks or str(wanted).casefold() == ALL or (request.hints.feature_ids and not wanted):
         return [], []
     likely = [named_quantity(wanted, offered)] if wanted else np.flatnonzero(list(map(is_measure, offered))).tolist()
-    if len(likely) > 1:
-        raise unclear_quantity(offered, f", or use --quantity {ALL} if each column is a feature of its own")
-    chosen = blocks[likely[0]]
-    unread = [column for block in blocks if block is not chosen for column in block.columns]
-    return unread, [quantity_note(chosen.quantity.name, [*offered, ALL])]
+    # A cell type's count and its brightness are both markers, so only what is said about a value is left out.
+    unread = [column for place, block in enumerate(blocks) if place not in likely for column in block.columns]
+    return unread, [quantity_note(" and ".join(offered[place] for place in likely), [*offered, ALL])]
 
 
 def _id_column(table: Table, request: Request, vendor: Vendor) -> int | None:

@@ -138,7 +138,7 @@ BIO_PLEX = replace(
     XPONENT,
     name="Bio-Plex Manager",
     columns=("type", "well", _BIO_PLEX_QUANTITY),
-    mentions="",
+    mentions=r"(file name|reader serial number|analyte):.*|.+\s\W\d+\W",
     sheets=("obsconc", "concinrange", "fi", "fibkgd"),
     sample_ids=("Description", "Type"),
     about="well|outlier|dilution",

@@ -21,7 +21,7 @@ _TASKS = ("Task", "Content", "Sample Type", "Type")
 QPCR = Vendor(
     format="qpcr",
     name="the qPCR software",
-    columns=("(eq)?c[tqpт]|crt|c[tq]mean|meanc[tq]", "sample(name|id)?", "(target|detector|gene|assay)(name)?|fluor"),
+    columns=("(eq)?c[tqт]|crt|c[tq]mean|meanc[tq]", "sample(name|id)?", "(target|detector|gene|assay)(name)?|fluor"),
     sheets=("results", "0"),
     layout="long",
     # Older Applied Biosystems software writes the T of Ct in Cyrillic.
@@ -43,6 +43,8 @@ QPCR = Vendor(
     ),
     has_replicate_wells=True,
 )
+# CP is also ceruloplasmin, so this needs a column that no table of markers has.
+QPCR_CP = replace(QPCR, columns=("cp", "sample(name|id)?", "(target|gene)name|gene"))
 QPCR_BIO_RAD = replace(QPCR, columns=("cq", "fluor", "content"), undetected_if_blank=True)
 QPCR_LIGHTCYCLER = replace(QPCR, columns=("cq", "genename", "samplename", "call"), undetected_if_blank=True)
 
@@ -224,6 +226,7 @@ VENDORS = (
     QPCR_BIO_RAD,
     QPCR_LIGHTCYCLER,
     QPCR,
+    QPCR_CP,
     NANOSTRING,
     NANOSTRING_TRIMMED,
     FEATURECOUNTS,
