@@ -95,6 +95,7 @@ def test_an_option_without_effect_is_refused(make, options, refusal, save):
 @pytest.mark.parametrize(
     ("rows", "remedy"),
     [
+        ([["Program", "xPONENT"], ["Batch", "plate 1"]], "cut off"),
         ([["<Header>"], ["FileVersion,1.7"], ["</Header>"]], "nSolver"),
         ([["N_unmapped", 5, 5, 5], ["TP53", 9, 4, 5]], "Merge the samples' files"),
         ([["Name", "Length", "TPM", "NumReads"], *([f"ENST{n}", 900 + n, n / 2, n] for n in range(20))], "Merge"),

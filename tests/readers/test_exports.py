@@ -104,3 +104,8 @@ def test_no_amplification_lies_above_all_cycles(make, cell, word, read, save):
     data = read(save(rows))
     assert np.isnan(data.values[0, 0])
     assert data.censored[0, 0] == ABOVE
+
+
+def test_cycles_with_three_decimals_are_no_thousands(read, save):
+    data = read(save("Gene;S01;S02;S03\nIL6;33.386;Undetermined;28.120\nTNF;25.001;26.712;24.930\n"))
+    np.testing.assert_array_equal(data.values[:, 1], [25.001, 26.712, 24.93])

@@ -105,14 +105,15 @@ def _evidence(table: Table, top: Header, request: Request) -> Iterator[tuple[boo
     # An instrument's files are samples, and a mass beside a retention time describes a feature.
     has_details = len(names.matching(names.FEATURE_DETAIL, header[:20])) > 1
     yield names.mostly(names.RUN, first_column), has_details or len(names.matching(names.RUN, header)) > 1
-    yield False, _ends_in_samples(header)
+    yield False, _names_samples(header)
     has_levels = any(_repeats(table.text(column)[:_NAMES_TRIED]) for column in text_columns)
     has_row_names = table.is_text[0] or not header[0] or names.is_id(header[0])
     yield has_levels or not has_row_names or len(table) == 1 or request.grid.has_known_header, False
 
 
-def _ends_in_samples(header: Sequence[str]) -> bool:
-    return len(header) > 4 and all(map(names.LIKE_A_SAMPLE.fullmatch, header[-4:]))
+def _names_samples(header: Sequence[str]) -> bool:
+    ends_so = all(map(names.LIKE_A_SAMPLE.fullmatch, header[-4:]))
+    return len(header) > 4 and (ends_so or names.mostly(names.LIKE_A_SAMPLE, header))
 
 
 def _is_named_as_features_by_samples(header: Sequence[str], first_column: np.ndarray) -> bool:
@@ -120,7 +121,7 @@ def _is_named_as_features_by_samples(header: Sequence[str], first_column: np.nda
         return False
     unnumbered = [name for name in (*header[:20], *header[-20:]) if not names.numbered_share([name])]
     words = {word for name in unnumbered for word in names.split_words(name)}
-    return bool(words & _DESCRIBES_FEATURES) or _ends_in_samples(header) or names.mostly(_TAXON, first_column)
+    return bool(words & _DESCRIBES_FEATURES) or _names_samples(header) or names.mostly(_TAXON, first_column)
 
 
 def _columns_rank_rows_alike(table: Table) -> bool:

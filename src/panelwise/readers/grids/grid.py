@@ -63,7 +63,7 @@ class Grid(ABC):
 
     def row(self, row: int) -> list[str]:
         """One row as text, without the blanks at its end."""
-        texts = _composed(list(map(spell, self.cells(row))))
+        texts = _spelled(list(self.cells(row)), ".")
         while texts and not texts[-1]:
             texts.pop()
         return texts

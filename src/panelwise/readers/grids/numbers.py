@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from panelwise.dataset import MISSING_WORDS, spell, to_floats
-from panelwise.dataset.measurements import side_of_limit
+from panelwise.dataset.measurements import NO_AMPLIFICATION, side_of_limit
 from panelwise.errors import InputError
 
 PLAIN_GAPS = ("", "NA", "NaN", "nan")
@@ -21,6 +21,7 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([, '’]\d{3})+(\.\d*)?")
 _EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _WRITTEN = re.compile(r"[-+]?(?=.*\d)(\d*|[1-9]\d{0,2}([, '’]\d{3})+)(\.\d*)?([eE][-+]?\d+)?")
 _FEWEST_HUNDREDS = 5
+_ENOUGH_VOTES = 2000
 
 
 def means_missing(word: str) -> bool:
@@ -41,6 +42,8 @@ def decimal_mark(rows: Sequence[Sequence[object]], usual: str) -> str:
     for cell in chain.from_iterable(rows):
         if not isinstance(cell, str) or not ("," in cell or "." in cell):
             continue
+        if abs(votes["."] - votes[","]) > _ENOUGH_VOTES:
+            break
         text = _typed_plainly(cell)
         if _EITHER_MARK.fullmatch(text):
             doubtful = doubtful if usual in text else text
@@ -52,6 +55,9 @@ def decimal_mark(rows: Sequence[Sequence[object]], usual: str) -> str:
         return max(votes, key=votes.__getitem__)
     if not any(votes.values()) and (thousands := _thousands_mark(rows)):
         return thousands.translate(_SWAP_MARKS)
+    if doubtful and any(side_of_limit(spell(cell)) == NO_AMPLIFICATION for cell in set(chain.from_iterable(rows))):
+        # No qPCR runs for thousands of cycles.
+        return doubtful[-4]
     if doubtful:
         raise InputError(
             f"In {doubtful!r} the mark could be for decimals or for thousands. "

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Collection
+from functools import cache
 from itertools import islice
 from statistics import median
 
@@ -155,16 +156,19 @@ def _separator(lines: list[str]) -> str:
     sampled = [line for line in sampled if not line.startswith(("#", "!", "^"))] or sampled
     sampled = [_QUOTED.sub("", line) for line in sampled]
 
+    @cache
+    def lines_by_count(separator: str) -> Counter[int]:
+        return Counter(line.count(separator) for line in sampled if separator in line)
+
     def splits_a_table(separator: str) -> bool:
         """In a short export, the lines of settings and legends may outnumber its rows."""
-        counts = Counter(line.count(separator) for line in sampled if line.count(separator) > 1)
-        return max(counts.values(), default=0) >= max(3, len(sampled) / 4)
+        return any(count > 1 and n >= max(3, len(sampled) / 4) for count, n in lines_by_count(separator).items())
 
-    if 2 * sum("\t" in line for line in sampled) >= len(sampled) or splits_a_table("\t"):
+    if 2 * lines_by_count("\t").total() >= len(sampled) or splits_a_table("\t"):
         return "\t"
 
     def agreement(separator: str) -> float:
-        counts = Counter(line.count(separator) for line in sampled if separator in line)
+        counts = lines_by_count(separator)
         return (counts.total() + max(counts.values(), default=0)) / (2 * len(sampled))
 
     def fits_header(separator: str) -> bool:

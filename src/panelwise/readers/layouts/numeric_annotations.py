@@ -12,7 +12,7 @@ from panelwise.readers.grids.table import Table
 
 _ANNOTATION_WORD = re.compile(
     r"mass|mz\w*|m/z|rt(med|min|max)?|retention|ccs|mobility|charge|ppm|length|position|coverage|weight|kda|mw|score"
-    r"|probability|[pq]val(ue)?|padj|fdr|fold|fc|log2?fc|logcpm|aveexpr|t?stat|anova|peptides|psms|npeaks|taxid|percent"
+    r"|probability|[pq]val(ue)?|padj|fdr|fold|fc|log2?fc|logcpm|ave(expr)?|t?stat|anova|peptides|psms|npeaks|taxid|percent"
     r"|mean|average|avg|median|total|sum|min|max|sd|stdev|cv|rsd|variance|count|number|rank",
     re.IGNORECASE,
 )

@@ -98,8 +98,10 @@ def _feature_ids(
 
 def _feature_id_column(table: Table, request: Request, about: set[int]) -> int:
     corner = table.header[0]
-    is_named = 0 in about or names.is_id(corner) or names.CLINICAL.fullmatch(corner)
+    is_named = bool(0 in about or names.is_id(corner) or names.CLINICAL.fullmatch(corner))
     text = np.flatnonzero(table.is_text).tolist()
+    if text and names.FEATURE_DETAIL.fullmatch(corner) and not names.FEATURE_ID.fullmatch(corner):
+        is_named = False
 
     def distinct_share(column: int) -> float:
         cells = table.text(column)[:5000]

@@ -29,7 +29,7 @@ def _sections(grid: Grid) -> dict[str, range]:
     starts = [row for row, mark in enumerate(marks) if "datatype" in mark]
     stops = [*starts[1:], next((row for row, mark in enumerate(marks) if mark[:1] == ["crc"]), len(grid))]
     sections = {}
-    for start, stop in zip(starts, stops, strict=True):
+    for start, stop in zip(starts, stops, strict=False):
         rows = range(start + 1, stop)
         header = next((row for row in rows[:_MOST_TITLE_ROWS] if "sample" in map(names.key, grid.row(row))), start + 1)
         sections["".join(cell for cell in titles[start] if names.key(cell) != "datatype")] = range(header, stop)
@@ -118,13 +118,13 @@ def _bio_plex_table(request: Request) -> Header:
     own = grid.row(start)
     above = grid.row(start - 1) if start else []
     above += [""] * (len(own) - len(above))
-    quantities = {name for name in own if re.fullmatch(_BIO_PLEX_QUANTITY, names.key(name))}
-    if len(quantities) != 1 or not above[own.index(min(quantities))]:
+    columns = names.matching(re.compile(_BIO_PLEX_QUANTITY), map(names.key, own))
+    if len({names.key(own[column]) for column in columns}) != 1 or not above[columns[0]]:
         raise InputError("This Bio-Plex export has a table for each analyte. Export it in the Multiple Analyte Layout.")
     header = [re.sub(r"\s\W\d+\W$", "", analyte) or name for name, analyte in zip(own, above, strict=False)]
     legend = (row for row in range(start + 1, len(grid)) if " = " in grid.title(row))
     stop = min([*(row - 1 for row in others), *legend], default=None)
-    return Header(header, start, notes=(quantity_note(quantities.pop(), ()),), stop=stop)
+    return Header(header, start, notes=(quantity_note(own[columns[0]], ()),), stop=stop)
 
 
 def _with_unnamed_wells_by_type(data: Dataset, _: Request) -> Dataset:
