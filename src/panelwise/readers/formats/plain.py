@@ -33,7 +33,8 @@ def read(request: Request, vendor: Vendor = UNKNOWN, header_row: int | None = No
     data = finish(reading, request, vendor)
     if len(ids := data.features.index) and vendor.layout in (None, "rows"):
         data = data.noting(f"Taken as features: {listing(ids, 4)}" + f", up to {ids[-1]!r}" * (len(ids) > 4) + ".")
-    if not request.options.keep_controls and (is_probe := control_probes(data) != "").any():
+    may_have_probes = not request.options.keep_controls and "AFFX" in "".join(ids.tolist())
+    if may_have_probes and (is_probe := control_probes(data) != "").any():
         note = (
             f"{is_probe.sum():,} features are AFFX control probes, and are never selected; --keep-controls allows them."
         )

@@ -51,12 +51,16 @@ def finish(reading: Reading, request: Request, vendor: Vendor) -> Dataset:
 
 def _without_control_features(data: Dataset, request: Request) -> Dataset:
     ids = data.features.index
-    kinds = reasons(_NO_MARKERS, ids.tolist(), lambda _: ())
+    kinds = np.full(len(ids), "", dtype=object)
+    # One pass over what may be a million ids.
+    found = names.matching(names.either(names.READ_TALLY, names.SPIKE_IN), ids.tolist())
+    kinds[found] = reasons(_NO_MARKERS, ids[found].tolist(), lambda _: ())
     if CONTROL in data.features:
         kinds = np.where(data.features[CONTROL] != "", data.features[CONTROL], kinds)
         data = replace(data, features=data.features.drop(columns=CONTROL))
     # A saved panel needs its markers, whatever they are.
-    kinds[ids.isin(request.hints.feature_ids)] = ""
+    if request.hints.feature_ids:
+        kinds[ids.isin(request.hints.feature_ids)] = ""
     return without_control_features(data, kinds, request.options)
 
 
