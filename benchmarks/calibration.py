@@ -59,7 +59,7 @@ def trial(world, seed, **options):
     X, samples = world.draw(seed)
     result = pw.discover(X, samples=samples, seed=seed, jobs=1, quiet=True, **world.question() | options)
     found = {"signal": result.signal, "above chance": result.estimate.low > result.summary["chance"]}
-    return {"truth": true_performance(result, world, seed)} | found | result.estimate
+    return {"truth": true_performance(result, world, seed)} | found | dict(result.estimate)
 
 
 def summarise(trials):

@@ -22,7 +22,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import panelwise as pw
-from panelwise.evaluation.stability import nogueira_stability
+from panelwise.statistics.stability import nogueira_stability
 
 COHORTS = Path(__file__).resolve().parents[2] / "shared" / "data" / "cohorts"
 TASKS = {

@@ -5,7 +5,7 @@ import pandas as pd
 from simulate import World
 
 import panelwise as pw
-from panelwise.options.analysis import QuestionOptions
+from panelwise.options.question import QuestionOptions
 from panelwise.preprocessing import Preparation
 from panelwise.study.question import build_study
 

@@ -1,4 +1,4 @@
-"""The one error that users are meant to see, and help with wording it."""
+"""The errors that users are meant to see, and help with wording them."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """Bad input. The message is one line that names the cause and the remedy."""
+
+
+class Cancelled(Exception):
+    """The run was stopped on request. If it had an output folder, the same call goes on from there."""
 
 
 def listing(names: Iterable[object], limit: int = 5) -> str:

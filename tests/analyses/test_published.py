@@ -11,10 +11,12 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC, SVR
 
 import panelwise as pw
-from panelwise.analyses import published
-from panelwise.analyses.published import papers_preparation
-from panelwise.evaluation import protocol
-from panelwise.options.analysis import PublishedOptions, QuestionOptions
+from panelwise.analyses.published import protocol
+from panelwise.analyses.published import run as published
+from panelwise.analyses.published.options import PublishedOptions
+from panelwise.analyses.published.run import papers_preparation
+from panelwise.analyses.published.scoring import Accuracy, SquaredError
+from panelwise.options.question import QuestionOptions
 from panelwise.readers import demo_path
 from panelwise.study.question import build_study
 from panelwise.tasks import Multiclass, Regression
@@ -97,8 +99,8 @@ def test_the_audits_shortcut_finds_the_same_winner(task, effect, few_trees):
 def test_ties_go_to_the_smaller_panel():
     rows = [protocol.Row((1, 2), k, tuple(range(size))) for k, size in enumerate((5, 2, 1))]
     scores = np.array([[80, 70], [70, 80 - 1e-13], [60, 60]])
-    assert protocol.winner(Multiclass(), rows, scores) == (1, 1)
-    assert protocol.winner(Regression(), rows, scores) == (2, 0)
+    assert protocol.winner(Accuracy(Multiclass("abc")), rows, scores) == (1, 1)
+    assert protocol.winner(SquaredError(Regression()), rows, scores) == (2, 0)
 
 
 def test_on_noise_the_score_is_high_and_the_audit_exposes_it(few_trees):

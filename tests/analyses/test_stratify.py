@@ -7,7 +7,9 @@ from sklearn.feature_selection import SelectKBest
 from strata import UNLIKE, trial, two_sexes
 
 import panelwise as pw
-from panelwise.evaluation import interaction, strata
+from panelwise.analyses.stratify import interaction
+from panelwise.analyses.stratify import procedure as strata
+from panelwise.selection.between_within import BetweenWithin
 from panelwise.study.study import Design
 from panelwise.tasks import Binary
 
@@ -33,7 +35,7 @@ def result(table):
 def test_results_equal_a_plain_loop():
     frame, samples = two_sexes(1, effects=(1, 0.5), sizes=(16, 14), p=60)
     X, y, sex = frame.to_numpy(), samples["y"].to_numpy(), samples["sex"].to_numpy()
-    procedure = strata.Procedure("bw", 10, 10, 10, 3, keep_shared=False)
+    procedure = strata.Procedure(BetweenWithin(), 10, 10, 10, 3, keep_shared=False)
 
     def best(rows, number):
         points = np.zeros(60)
@@ -95,7 +97,7 @@ def test_interaction_p_values_are_uniform_under_unlike_sexes():
 def test_rebalanced_rounds_all_train_on_the_same_class_counts():
     y, codes = np.arange(30) % 3 // 2, np.arange(30) // 15
     study = Design(y, Binary(("a", "b")), np.arange(30), np.zeros(30, int), 0)
-    for each in strata.rounds(study, codes, None, rebalance=True):
+    for each in strata.plan_rounds(study, codes, None, rebalance=True):
         assert sorted(y[each.withheld]) == [0, 1]
         assert set(codes[each.withheld]) == set(codes[each.test])
 

@@ -1,4 +1,5 @@
 import gzip
+import re
 from pathlib import Path
 
 import pytest
@@ -157,7 +158,7 @@ def test_a_table_that_needs_an_option_is_kept(series, server, refusal):
     server.serve(f"{SERIES}/suppl/GSE12345_tpm.tsv", table(["gene", *"xyz"], ["TP53", 1.5, 2, 3], ["EGFR", 4, 5, 6]))
     message = refusal("GSE12345")
     assert "--match-by-order" in message
-    values, _, samples = message.partition("panelwise inspect ")[2].split()
+    values, samples = re.search(r"the data in (\S+), with --samples (\S+)\.$", message).groups()
     assert list(pw.read(values, samples=samples, match_by_order=True).samples["disease"]) == ["yes", "no", "yes"]
 
 

@@ -7,7 +7,7 @@ from sklearn.linear_model import Lasso, LassoCV, lars_path
 
 from panelwise.kernels.homotopy import entry_order
 from panelwise.kernels.lasso import lasso, lasso_cv
-from panelwise.selection.papers_vote import plain_folds
+from panelwise.selection.papers_picks import plain_folds
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 

@@ -13,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 
 from panelwise.kernels.concordance import concordance
 from panelwise.kernels.cox import RiskSets, cox_lasso_path, cox_ridge, cox_scores
-from panelwise.tasks import Held, Survival
+from panelwise.tasks import Predictions, Survival
 
 
 def censored(seed, tied=True):
@@ -74,7 +74,7 @@ def test_weighted_concordance_equals_lifelines_and_the_auc(seed):
 
 def test_kaplan_meier_equals_lifelines():
     X, times, events = censored(3)
-    table = Survival().tables(np.column_stack([times, events]), Held(X[:, :1], np.zeros(70)))["kaplan_meier"]
+    table = Survival().tables(np.column_stack([times, events]), Predictions(X[:, :1], np.zeros(70)))["kaplan_meier"]
     high, own = table[table["risk_group"] == "high"], X[:, 0] > 0
     reference = KaplanMeierFitter().fit(times[own], events[own]).survival_function_at_times(high["time"])
     np.testing.assert_allclose(high["survival"], reference, atol=1e-12)

@@ -6,18 +6,18 @@ from scipy.special import expit, softmax
 from scipy.stats import binomtest
 from sklearn import metrics as reference
 
-from panelwise.analyses.performance import main_metric
-from panelwise.evaluation.intervals import interval
-from panelwise.evaluation.stability import nogueira_stability
+from panelwise.analyses.common.performance import main_metric
+from panelwise.statistics.intervals import interval
+from panelwise.statistics.stability import nogueira_stability
 from panelwise.study.study import Design
-from panelwise.tasks import Binary, Held, Multiclass, Regression
+from panelwise.tasks import Binary, Multiclass, Predictions, Regression
 
 
 def measured(task, y, outputs, weights):
-    held = Held(outputs, np.full(len(y), 0.4))
+    held = Predictions(outputs, np.full(len(y), 0.4))
     main = main_metric(Design(y, task, np.arange(len(y)), np.zeros(len(y), int), 0), held, weights[None])
-    others = task.metrics(y, held, weights[None])
-    return {task.metric: main[0]} | {name: metric.values[0] for name, metric in others.items()}
+    others = task.other_metrics(y, held, weights[None])
+    return {task.metric.name: main[0]} | {name: metric.values[0] for name, metric in others.items()}
 
 
 @given(st.integers(0, 10_000))

@@ -12,8 +12,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 import panelwise as pw
 from panelwise.kernels.adaboost import samme_r, stump_scores
+from panelwise.kernels.logistic import logistic_line
 from panelwise.models import fitting
-from panelwise.models.calibration import logistic_line
 from panelwise.models.forest import forest, regression_forest
 
 

@@ -7,7 +7,7 @@ from cases import cohort_files, quick, read_cohort, study_of
 from simulate import World
 
 import panelwise as pw
-from panelwise.evaluation.fold import usable_features
+from panelwise.validation.fold import preprocess_everyone
 
 LABEL_FREE = World(n=60, p=150, effect=0, measured_as="intensities")
 
@@ -26,8 +26,8 @@ def test_a_protein_that_only_cases_have_is_the_marker(world):
 def test_the_kind_of_gaps_is_learned():
     X, samples = LABEL_FREE.draw(0)
     at_random = World(n=60, p=150).draw(0)[0].mask(np.random.default_rng(0).random(X.shape) < 0.1)
-    assert (usable_features(study_of(X, samples).study).gap_sides == -1).all()
-    assert (usable_features(study_of(at_random, samples).study).gap_sides == 0).all()
+    assert (preprocess_everyone(study_of(X, samples).study).gaps.gap_sides == -1).all()
+    assert (preprocess_everyone(study_of(at_random, samples).study).gaps.gap_sides == 0).all()
 
 
 @pytest.mark.parametrize(("cell", "call"), [("<LOD", "0"), ("<0.5", "0"), (">1000", "1")])

@@ -90,7 +90,7 @@ def by_hand(summary, X):
     (formula,) = summary["formula"]
     score = formula["intercept"]
     for rule in summary["formula_terms"]:
-        function, marker, cofactor = re.match(r"(\w+)\((\w+)(?: / loading)?(?: / (\S+))?\)", rule["term"]).groups()
+        function, marker, cofactor = re.match(r"(\w+)\(+(\w+) / loading\)(?: / (\S+)\))?", rule["term"]).groups()
         value = X[marker] / loading
         term = np.log2(value) if function == "log2" else np.arcsinh(value / float(cofactor)) / np.log(2)
         score += formula["terms"][rule["term"]] * term.clip(rule["at_least"], rule["at_most"]).fillna(rule["if_empty"])

@@ -27,7 +27,7 @@ def quick_report(monkeypatch):
     """Report files that tell which run they belong to."""
 
     def files(record):
-        content = str(record.summary["estimate"]).encode()
+        content = str(record.summary.estimate).encode()
         return dict.fromkeys(["figures/roc.svg", "figures/roc.pdf", "tables.xlsx", "report.html"], content), []
 
     monkeypatch.setattr(page, "files", files)

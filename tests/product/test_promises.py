@@ -8,11 +8,11 @@ from cases import quick
 from simulate import World
 
 import panelwise as pw
-from panelwise.evaluation.association import expected_false, feature_p_values
-from panelwise.evaluation.fold import usable_features
-from panelwise.options.analysis import QuestionOptions
+from panelwise.options.question import QuestionOptions
 from panelwise.preprocessing import Preparation
 from panelwise.study.question import build_study
+from panelwise.validation.association import expected_false, feature_p_values
+from panelwise.validation.fold import preprocess_everyone
 
 QUICK = {"repeats": 1, "permutations": 19, "max_features": 3, "models": "LR"}
 
@@ -59,7 +59,7 @@ def test_p_values_of_unrelated_features_hold_far_into_the_tail(kind):
     X = 1.0 * (X > 1.9) if kind == "rare mutations" else X + world.confounded * samples[["age"]].to_numpy()
     asked, covariates = QuestionOptions(target="y", groups=world.question().get("groups")), ["age"] * world.confounded
     question = build_study(pw.read(X, samples=samples), asked, Preparation(), 0, covariates=covariates)
-    p_values = feature_p_values(question.study, usable_features(question.study))
+    p_values = feature_p_values(question.study, preprocess_everyone(question.study))
     assert 0.035 < (p_values[~np.isnan(p_values)] < 0.05).mean() < 0.065
     assert (expected_false(p_values) <= 2).sum() <= 6
 

@@ -49,7 +49,7 @@ UNCLEAR = {
     "a sample measured twice": (
         [*(rows := long_rows("sample|protein|value", lambda i, j: [SAMPLES[i], GENES[j], LOGS[i, j] - 1]))]
         + [[*row[:2], row[2] + 2] for row in rows[1:]],
-        "--average-replicates 'sample'",
+        "--average-replicates sample",
         {"average_replicates": "sample"},
         LOGS,
     ),

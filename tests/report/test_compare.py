@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -7,9 +8,9 @@ import pytest
 from scipy.stats import fisher_exact
 
 import panelwise as pw
-from panelwise.analyses.enrichment import enrichment_table
-from panelwise.analyses.identities import identities
-from panelwise.analyses.record import Record
+from panelwise.analyses.common.enrichment import enrichment_table
+from panelwise.analyses.common.identities import identities
+from panelwise.analyses.common.record import Record
 from panelwise.cli import main
 
 
@@ -20,8 +21,10 @@ def run(measured, panel, ranking=(), **annotations):
         name: features.set_index("feature").loc[list(own)].reset_index()
         for name, own in (("panel", panel), ("ranking", ranking))
     }
-    summary = {"command": "discover", "target": {"name": "y"}, "signal": True}
-    return pw.Result(Record(summary, rows | {"features": features, "outcomes": pd.DataFrame({"sample_id": []})}))
+    summary = pw.load(Path(__file__).parents[1] / "product/format_1/discover").record.summary
+    return pw.DiscoverResult(
+        Record(summary, rows | {"features": features, "outcomes": pd.DataFrame({"sample_id": []})})
+    )
 
 
 def genes(start, stop):

@@ -10,9 +10,9 @@ import pytest
 from scipy.stats import fisher_exact
 
 import panelwise as pw
-from panelwise.analyses import discover
-from panelwise.analyses.enrichment import enrichment_table
-from panelwise.analyses.record import Record
+from panelwise.analyses.common.enrichment import enrichment_table
+from panelwise.analyses.common.record import Record
+from panelwise.analyses.discover import run as discover
 from panelwise.readers.context import string_api
 from panelwise.readers.context.lists import read_gene_sets
 

@@ -79,7 +79,8 @@ def test_published_score_is_labelled_optimistic_beside_its_audit(runs):
 def test_methods_follow_the_run(runs):
     design, shown = runs["regression"].design, text(runs, "regression")
     assert f"{design.folds}-fold cross-validation" in shown
-    assert f"each of {design.subsamples} subsamples" in shown
+    assert design.selection in shown
+    assert "subsamples" in design.selection
     assert "Every model included age" in shown
 
 

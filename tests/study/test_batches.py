@@ -54,7 +54,7 @@ def test_no_signal_is_claimed_that_an_unknown_column_explains(tie):
     table = plates("freezer", seed=1, plate_tie=tie)
     result = quick(*table, permutations=39)
     assert result.signal is False
-    assert "--clinical 'freezer'" in result.verdict
+    assert "--clinical freezer" in result.verdict
     assert quick(*table, permutations=39, clinical="freezer").signal is True
 
 

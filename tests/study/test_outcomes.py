@@ -51,7 +51,7 @@ def test_an_unclear_event_is_asked_about(name, censored, event):
 
 def test_censoring_is_not_ignored():
     X, samples = SURVIVAL.draw(0)
-    with pytest.raises(pw.InputError, match="--event 'status'"):
+    with pytest.raises(pw.InputError, match="--event status"):
         quick(X, samples.rename(columns={"y": "os_days"}), target="os_days")
 
 

@@ -32,7 +32,7 @@ def test_repeats_are_found_from_the_values(shared_variance):
     question = study_of(X, samples)
     assert pd.Series(question.study.patients).groupby(patient).nunique().max() == 1
     assert question.study.n_patients >= 26
-    assert any("90 samples form" in note for note in question.data.notes)
+    assert any("90 samples form" in notice.text for notice in question.notices)
 
 
 @pytest.mark.parametrize("form", ["P{:02}_rep{}", "TCGA-AB-{:04}-0{}A-11R", "case{}.{}"])

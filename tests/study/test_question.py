@@ -6,7 +6,7 @@ from cases import quick, read_cohort, study_of
 from simulate import World
 
 import panelwise as pw
-from panelwise.options.analysis import QuestionOptions
+from panelwise.options.question import QuestionOptions
 from panelwise.preprocessing import Preparation
 from panelwise.study.question import build_study
 
@@ -42,7 +42,7 @@ def test_the_task_is_inferred(y, asked, task, levels):
 def test_unknown_labels_are_left_out_and_counted():
     question = posed({"y": ["a", "b", "unknown", None] * 10})
     assert question.data.n_samples == 20
-    assert "for lack of 'y': 20 of the samples" in question.data.notes[-1]
+    assert "for lack of 'y': 20 of the samples" in question.notices[-1].text
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,7 @@ def test_survival_as_clinics_record_it(status, target):
 
 def test_survival_refuses_to_drop_the_censored():
     columns = {"status": [1, 0] * 20, "days_to_death": [100, None] * 20, "days_followed": [None, 300] * 20}
-    with pytest.raises(pw.InputError, match=r"20 of 20 censored.*--target 'days_to_death,days_followed'"):
+    with pytest.raises(pw.InputError, match=r"20 of 20 censored.*--target days_to_death,days_followed"):
         posed(columns, target="days_to_death", event="status")
 
 

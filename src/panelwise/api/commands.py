@@ -1,149 +1,177 @@
-"""The public functions. Each takes its command's options as keywords: ``--max-features`` is ``max_features``."""
+"""The public functions. Their keywords are declared in `calls.py`."""
 
-from pathlib import Path
-from typing import Any
+import os
+from dataclasses import fields
 
 from panelwise import readers, storage
-from panelwise.analyses import discover as discovery
-from panelwise.analyses import published as publication
-from panelwise.analyses import stratify as stratification
-from panelwise.analyses import validate
+from panelwise.analyses.discover import run as discovery
+from panelwise.analyses.published import run as publication
+from panelwise.analyses.stratify import run as stratification
+from panelwise.api.calls import DemoCall, DiscoverCall, PredictCall, PublishedCall, ReadCall, StratifyCall
 from panelwise.api.context import Context
+from panelwise.api.predicting import PredictResult, apply_panel
 from panelwise.api.result import Result
+from panelwise.api.results import DiscoverResult, PublishedResult, StratifyResult, result_of
 from panelwise.api.run import Run
+from panelwise.api.signatures import takes, takes_also
 from panelwise.dataset import Dataset
 from panelwise.errors import InputError
-from panelwise.evaluation.workers import Workers
-from panelwise.options.analysis import (
-    ContextOptions,
-    DiscoverOptions,
-    PredictOptions,
-    PrepareOptions,
-    PublishedOptions,
-    QuestionOptions,
-)
-from panelwise.options.checked import from_keywords
 from panelwise.options.reading import ReadOptions
-from panelwise.options.strata import StratifyOptions
+from panelwise.spelling import option
 from panelwise.study.question import build_study, preparation_from
 
-Out = str | Path | None
-_DISCOVER = (QuestionOptions, PrepareOptions, DiscoverOptions, ContextOptions)
 
+@takes(ReadCall)
+def read(call: ReadCall) -> Dataset:
+    """Read an omics table, and join its clinical tables by sample id.
 
-def read(source: Any, **options: Any) -> Dataset:
-    """Read an omics table, and join its sample tables by id.
-
-    Parameters
-    ----------
-    source : path, DataFrame, array or AnnData, or a list or dict of those
-        Several are omics layers of the same patients.
-    **options
-        ``samples``, ``where``, ``exclude`` and the other data options of ``panelwise inspect --help``.
-    """
-    return readers.read(source, *from_keywords(options, ReadOptions))
-
-
-def discover(data: Any, y: Any = None, *, out: Out = None, verbose: bool = False, **options: Any) -> Result:
-    """Find a small panel, and estimate without a leak how it will do in new patients.
-
-    Parameters
-    ----------
-    data : Dataset, or anything that `read` takes
-    y : Series or array, optional
-        The outcome, unless ``target`` names it. A Series is joined by its index.
-    out : path, optional
-        A folder to save in. With one, an interrupted run goes on where it stopped.
-    verbose : bool
-        Print what the command line prints.
-    **options
-        Those of ``panelwise discover --help``, such as ``target``, ``groups``, ``covariates``, ``max_features``,
-        ``permutations``, ``seed`` and ``jobs``. An option that names a column also takes the values themselves,
-        and ``scheduler`` takes a Dask client.
+    Returns
+    -------
+    Dataset
+        Every analysis takes it as its data. Its `notes` say what was left out or changed.
 
     Examples
     --------
-    >>> result = discover("serum.adat", samples="clinical.xlsx", target="relapse")
-    >>> result.panel, result.estimate, result.signal
+    >>> data = pw.read("serum.adat", where="PlateId=Example Adat Set001")
+    >>> data.to_frame().shape, data.samples["Sex"].value_counts()
     """
-    run = Run("discover", out, verbose, options, *_DISCOVER)
-    return _discover(run, run.read(data, y))
+    return readers.read(call.source, call.only(ReadOptions))
 
 
-def _discover(run: Run, table: Dataset) -> Result:
-    asked, prepare, method, extras = run.options
-    question = build_study(table, asked, preparation_from(prepare), run.run.seed, covariates=method.covariates)
-    del table  # the question holds its own copy
-    context = Context(extras, question.data)
+@takes(DiscoverCall)
+def discover(call: DiscoverCall) -> DiscoverResult:
+    """Find a small panel, and estimate without a leak how it will do in new patients.
+
+    Returns
+    -------
+    DiscoverResult
+
+    Examples
+    --------
+    >>> result = pw.discover(X[:60], y[:60], max_features=5)
+    >>> result.panel, result.estimate.value, result.signal
+    """
+    return _discover(Run("discover", call))
+
+
+def _discover(run: Run[DiscoverCall], *notes: str) -> DiscoverResult:
+    data = run.read().noting(*notes)
+    asked = run.call
+    question = build_study(data, asked, preparation_from(asked), asked.seed, covariates=asked.covariates)
+    del data  # the question holds its own copy
+    context = Context(asked, question.data)
     with run.workers(question) as workers:
-        record = discovery.discover(question, method, workers)
-    return run.finish(context.added_to(record))
+        record = discovery.discover(question, asked, workers)
+    return run.finish(context.added_to(record), DiscoverResult)
 
 
-def published(data: Any, y: Any = None, *, out: Out = None, verbose: bool = False, **options: Any) -> Result:
+@takes(PublishedCall)
+def published(call: PublishedCall) -> PublishedResult:
     """Run the exact protocol of GLIO-Select and ProFWise, whose score is optimistic, and audit it.
 
-    The parameters are those of `discover`, with the options of ``panelwise published --help``, such as ``alpha``,
-    ``transform`` and ``audit``.
+    Returns
+    -------
+    PublishedResult
+
+    Examples
+    --------
+    >>> paper = pw.published(X[:, :5], y, alpha=0.1, audit=False)
+    >>> paper.published.value, paper.panel
     """
-    run = Run("published", out, verbose, options, QuestionOptions, PublishedOptions, ContextOptions)
-    table = run.read(data, y)
-    asked, method, extras = run.options
-    question = build_study(table, asked, publication.papers_preparation(table, method), run.run.seed, as_published=True)
-    del table
-    context = Context(extras, question.data)
+    run = Run("published", call)
+    data = run.read()
+    asked = run.call
+    question = build_study(data, asked, publication.papers_preparation(data, asked), asked.seed, as_published=True)
+    del data
+    context = Context(asked, question.data)
     with run.workers(question) as workers:
-        record = publication.published(question, method, workers)
-    return run.finish(context.added_to(record))
+        record = publication.published(question, asked, workers)
+    return run.finish(context.added_to(record), PublishedResult)
 
 
-def stratify(data: Any, y: Any = None, *, out: Out = None, verbose: bool = False, **options: Any) -> Result:
-    """Find markers within each level of ``by``, such as sex, and test whether the levels really differ.
+@takes(StratifyCall)
+def stratify(call: StratifyCall) -> StratifyResult:
+    """Find markers within each sex, or any other stratum, and test whether the strata really differ.
 
-    The parameters are those of `discover`, with the options of ``panelwise stratify --help``. ``selector`` also takes
-    any scikit-learn selector, and ``validation`` anything that `read` takes.
+    Returns
+    -------
+    StratifyResult
+
+    Examples
+    --------
+    >>> by_sex = pw.stratify(X, y, by=["F"] * 40 + ["M"] * 40, repeats=2)
+    >>> by_sex.markers["F"], by_sex.p_value
     """
-    run = Run("stratify", out, verbose, options, QuestionOptions, PrepareOptions, StratifyOptions, ContextOptions)
-    table = run.read(data, y)
-    asked, prepare, method, extras = run.options
-    if method.by is None:
-        raise InputError("Name the column that holds the strata with --by.")
-    question = build_study(table, asked, preparation_from(prepare), run.run.seed, required=[method.by])
-    other = None if method.validation is None else run.read_another(method.validation, method.validation_samples, table)
-    del table
-    context = Context(extras, question.data)
+    run = Run("stratify", call)
+    data = run.read()
+    asked = run.call
+    if asked.by is None:
+        raise InputError(f"Name the column that holds the strata with {option('by')}.")
+    question = build_study(data, asked, preparation_from(asked), asked.seed, required=[asked.by])
+    other = None if asked.validation is None else run.read_another(asked.validation, asked.validation_samples, data)
+    del data
+    context = Context(asked, question.data)
     with run.workers(question) as workers:
-        record = stratification.stratify(question, method, other, workers)
-    return run.finish(context.added_to(record))
+        record = stratification.stratify(question, asked, other, workers)
+    return run.finish(context.added_to(record), StratifyResult)
 
 
-def predict(
-    saved: Result | str | Path, data: Any, y: Any = None, *, out: Out = None, verbose: bool = False, **options: Any
-) -> Result:
-    """Score new samples with a saved panel. Given their outcome, validate it, with no refit.
+@takes_also(PredictCall)
+def predict(saved: Result | str | os.PathLike[str], call: PredictCall) -> PredictResult:
+    """Score new samples with a saved panel. Given their outcome, validate it. Nothing is refitted.
 
-    `saved` is a result, its folder or its panel.json. The other parameters are those of `discover`, with the options
-    of ``panelwise predict --help``.
+    Parameters
+    ----------
+    saved : Result or path
+        A result of `discover` or `stratify`, its folder, or its panel.json.
+
+    Returns
+    -------
+    PredictResult
+
+    Examples
+    --------
+    >>> validation = pw.predict(result, X[60:], y[60:])
+    >>> validation.estimate, validation.predictions
     """
-    record = (saved if isinstance(saved, Result) else load(saved)).record
-    run = Run("predict", out, verbose, options, PredictOptions)
-    run.arguments.append(saved)
-    table = run.read(data, y, *((record.panels.features, record.panels.reading.recipe) if record.panels else ()))
-    with Workers():  # for its limit on threads
-        scored = validate.predict(record, table, run.options[0], run.run.seed)
-    return run.finish(scored)
+    return apply_panel(saved.record if isinstance(saved, Result) else storage.load(saved), saved, call)
 
 
-def load(path: str | Path) -> Result:
-    """Open a saved run, or a panel.json on its own. Nothing in it is executed."""
-    return Result(storage.load(path))
+def load(path: str | os.PathLike[str]) -> Result:
+    """Open a saved run of any release so far. Nothing in it is executed.
+
+    Parameters
+    ----------
+    path : path
+        The run's folder, or a panel.json on its own.
+
+    Returns
+    -------
+    Result
+        Of the class that the run's analysis returns.
+
+    Examples
+    --------
+    >>> pw.load("run").verdict
+    """
+    return result_of(storage.load(path))
 
 
-def demo(*, out: Out = None, verbose: bool = False, **options: Any) -> Result:
-    """`discover` on the SomaScan example that comes with `somadata`, with sex as the target."""
-    run = Run("discover", out, verbose, options | {"target": "Sex"}, *_DISCOVER)
-    data = run.read(readers.demo_path()).noting(
+@takes(DemoCall)
+def demo(call: DemoCall) -> DiscoverResult:
+    """Run `discover` on the vendor's SomaScan example, with sex as the target.
+
+    Returns
+    -------
+    DiscoverResult
+
+    Examples
+    --------
+    >>> pw.demo(repeats=1, permutations=0).tables["panel"]
+    """
+    given = {each.name: getattr(call, each.name) for each in fields(call)}
+    return _discover(
+        Run("discover", DiscoverCall(readers.demo_path(), target="Sex", **given)),
         "This is the vendor's example, from the somadata package. The vendor altered its data, so it shows how "
-        "panelwise works and supports no biological claim."
+        "panelwise works and supports no biological claim.",
     )
-    return _discover(run, data)

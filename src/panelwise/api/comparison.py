@@ -5,59 +5,70 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from panelwise import storage
-from panelwise.analyses import compare as comparison
-from panelwise.analyses.record import Record
+from panelwise.analyses.common.record import Record
+from panelwise.analyses.compare import run as comparison
 from panelwise.api import provenance
+from panelwise.api.calls import CompareCall
 from panelwise.api.result import Result
+from panelwise.api.results import CompareResult
 from panelwise.api.run import deliver
 from panelwise.errors import InputError
-from panelwise.options.analysis import CompareOptions
-from panelwise.options.checked import from_keywords
 from panelwise.readers.context.lists import read_marker_list
 from panelwise.storage.manifest import RESULT
 from panelwise.storage.swap import locate
 
 
-def compare(*runs: Any, out: str | Path | None = None, verbose: bool = False, **options: Any) -> Result:
-    """Find the markers that runs share, by gene symbol or compound name, and the overlap expected by chance.
+def compare(
+    *runs: Any,
+    over: Literal["panel", "ranking"] = "panel",
+    out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
+    verbose: bool = False,
+    quiet: bool = False,
+) -> CompareResult:
+    """Find the markers that runs share, and the overlap expected by chance.
 
     Parameters
     ----------
     *runs : Result, folder of a run, file with a name on each line, or list of names
         Or one dict of those, whose keys name them in the report.
-    out, verbose
+    over : {'panel', 'ranking'}, default='panel'
+        Compare the runs' panels, or all their ranked features.
+    out, overwrite, verbose, quiet
         As in `discover`.
-    **options
-        Those of ``panelwise compare --help``, such as ``over="ranking"``.
+
+    Returns
+    -------
+    CompareResult
 
     Examples
     --------
-    >>> compare({"serum": "serum-run", "tissue": "tissue-run", "earlier study": ["KLK3", "PZP"]}).shared
+    >>> pw.compare({"ours": result, "earlier study": result.panel[:1]}).shared
     """
-    (asked,) = from_keywords(options, CompareOptions)
-    folder = None if out is None else storage.Folder(out, asked.overwrite)
+    call = CompareCall(over=over, out=out, overwrite=overwrite, verbose=verbose, quiet=quiet)
+    folder = None if out is None else storage.Folder(out, overwrite)
     given = runs[0] if len(runs) == 1 and isinstance(runs[0], Mapping | list | tuple) else runs
     named = {str(name): run for name, run in given.items()} if isinstance(given, Mapping) else _named(given)
     opened = {name: _opened(run) for name, run in named.items()}
     if folder:
         folder.spare(named.values())
         folder.claim()
-    record = comparison.compare({name: source for name, (source, _) in opened.items()}, asked.over)
-    about = {
-        "inputs": [each for _, inputs in opened.values() for each in inputs],
-        "settings": provenance.settings([asked]),
-        "versions": provenance.versions(),
-        "command_line": provenance.command_line(
-            "compare", [run if _is_path(run) else f"<{name}>" for name, run in named.items()], [asked]
-        ),
-    }
-    return deliver(replace(record, summary=record.summary | about), folder, verbose and not asked.quiet, [])
+    record = comparison.compare({name: source for name, (source, _) in opened.items()}, over)
+    arguments = [run if _is_path(run) else f"<{name}>" for name, run in named.items()]
+    summary = replace(
+        record.summary,
+        inputs=[each for _, inputs in opened.values() for each in inputs],
+        settings=provenance.settings(call),
+        versions=provenance.versions(),
+        command_line=provenance.command_line("compare", arguments, call),
+    )
+    return deliver(CompareResult(replace(record, summary=summary)), folder, call.prints, said=[])
 
 
 def _is_path(run: Any) -> bool:

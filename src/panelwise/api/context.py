@@ -4,18 +4,19 @@ import re
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from panelwise.analyses.correlated import with_correlated_groups
-from panelwise.analyses.enrichment import enrichment_table
-from panelwise.analyses.identities import identities, key, stable_ids
-from panelwise.analyses.markers import feature_names
-from panelwise.analyses.record import Record
+from panelwise.analyses.common.correlated import with_correlated_groups
+from panelwise.analyses.common.enrichment import enrichment_table
+from panelwise.analyses.common.identities import identities, key, stable_ids
+from panelwise.analyses.common.markers import feature_names
+from panelwise.analyses.common.record import Record
+from panelwise.analyses.common.summary import BiologicalContext, Network, SearchSummary
 from panelwise.dataset import Dataset, gene_symbols
 from panelwise.errors import InputError, listing
-from panelwise.options.analysis import ContextOptions
+from panelwise.notices import note
+from panelwise.options.context import ContextOptions
 from panelwise.readers.context import lists, string_api, string_files
 
 _SYMBOL = re.compile(r"[A-Z][A-Z\d]{1,14}(orf\d+|-[A-Z\d]{1,6})?")
@@ -46,24 +47,26 @@ class Context:
         features = feature_names(self.data)
         return set().union(*identities(features), *(map(key, own) for own in stable_ids(features)))
 
-    def added_to(self, record: Record) -> Record:
+    def added_to(self, record: Record[SearchSummary]) -> Record[SearchSummary]:
         record = with_correlated_groups(record, self.data)
-        tables, about, notes = dict(record.tables), {}, []
+        tables, notices = dict(record.tables), list(record.summary.notices)
+        gene_sets = network = None
         if self.gene_sets is not None:
-            tables["enrichment"] = table = enrichment_table(record, self.gene_sets)
-            about["gene_sets"] = {"in_file": len(self.gene_sets), "tested": table["gene_set"].nunique()}
+            tables["enrichment"] = enrichment_table(record, self.gene_sets)
+            gene_sets = {"in_file": len(self.gene_sets), "tested": tables["enrichment"]["gene_set"].nunique()}
         if self.links is not None or self.asked.string:
             try:
-                about["network"], tables["network"] = self._network(record)
+                network, tables["network"] = self._network(record)
             except string_api.StringError as error:
-                about["network"] = {"failure": f"The protein network was not drawn: {error}."}
-                notes.append(about["network"]["failure"])
-        if not about:
+                failure = f"The protein network was not drawn: {error}."
+                network = Network(failure=failure)
+                notices.append(note("network_not_drawn", failure))
+        if gene_sets is None and network is None:
             return record
-        summary = {"context": about | {"inputs": self.sources}, "notes": record.summary["notes"] + notes}
-        return replace(record, summary=record.summary | summary, tables=tables)
+        context = BiologicalContext(self.sources, gene_sets, network)
+        return replace(record, summary=replace(record.summary, context=context, notices=notices), tables=tables)
 
-    def _network(self, record: Record) -> tuple[dict[str, Any], pd.DataFrame]:
+    def _network(self, record: Record) -> tuple[Network, pd.DataFrame]:
         panel = record.tables["panel"]
         genes = {folded: name for own in identities(panel, record.tables["features"]) for folded, name in own.items()}
         if self.links is None:
@@ -80,5 +83,5 @@ class Context:
         # A file lists each link in both directions.
         pairs = {(*sorted((spelled[a], spelled[b])),): score for a, b, score in links.itertuples(index=False)}
         rows = [(a, b, score) for (a, b), score in sorted(pairs.items(), key=lambda each: -each[1]) if a != b]
-        about = {"genes": list(genes.values()), "least_score": string_files.LEAST_SCORE / 1000}
+        about = Network(list(genes.values()), string_files.LEAST_SCORE / 1000)
         return about, pd.DataFrame(rows, columns=["first", "second", "score"]).astype({"score": float})

@@ -8,8 +8,10 @@ from typing import Any, Self
 
 from numba.core import event
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, MofNCompleteColumn, TextColumn, TimeRemainingColumn
+from rich.progress import Progress as Bar
 
+from panelwise.execution.progress import Progress
 from panelwise.streams import forgiving
 
 _PATIENCE = 1.5  # seconds of silence that need no explanation
@@ -32,18 +34,17 @@ class _Compiling(event.Listener):
 class ProgressDisplay:
     """A bar in a terminal, and an occasional line elsewhere. Quick work shows nothing."""
 
-    def __init__(self, quiet: bool) -> None:
-        self.console = Console(
-            file=forgiving(sys.stderr), quiet=quiet, markup=False, highlight=False, force_jupyter=False
-        )
+    def __init__(self) -> None:
+        self.console = Console(file=forgiving(sys.stderr), markup=False, highlight=False, force_jupyter=False)
         columns = (
             TextColumn("{task.description}", markup=False),
             BarColumn(),
             MofNCompleteColumn(),
             TimeRemainingColumn(),
         )
-        self.bar = Progress(*columns, console=self.console, transient=True, auto_refresh=False, redirect_stdout=False)
-        self.task, self.label = self.bar.add_task(""), ""
+        self.bar = Bar(*columns, console=self.console, transient=True, auto_refresh=False, redirect_stdout=False)
+        self.task = self.bar.add_task("")
+        self.stage = ""
         self.next_at = time.monotonic() + _PATIENCE
 
     def __enter__(self) -> Self:
@@ -59,11 +60,11 @@ class ProgressDisplay:
         if self.bar.live.is_started:
             self.bar.stop()
 
-    def __call__(self, label: str, done: int, total: int) -> None:
-        if label != self.label:
-            self.label = label
-            self.bar.reset(self.task, total=total, description=label)
-        self.bar.update(self.task, completed=done)
+    def __call__(self, progress: Progress) -> None:
+        if progress.stage != self.stage:
+            self.stage = progress.stage
+            self.bar.reset(self.task, total=progress.total, description=progress.stage)
+        self.bar.update(self.task, completed=progress.done)
         if time.monotonic() < self.next_at:
             return
         self.next_at = time.monotonic() + (0.1 if self.console.is_terminal else _LOG_EVERY)
@@ -71,4 +72,4 @@ class ProgressDisplay:
             self.bar.start()
             self.bar.refresh()
         else:
-            self.console.print(f"{label}: {done} of {total}")
+            self.console.print(f"{progress.stage}: {progress.done} of {progress.total}")

@@ -5,16 +5,18 @@ import os
 import platform
 import shlex
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import Field
 from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 
+from panelwise.api.flags import as_flag
+from panelwise.api.signatures import ordered_fields
 from panelwise.dataset import Dataset
-from panelwise.options.checked import flag
 
 _PACKAGES = ("panelwise", "numpy", "scipy", "pandas", "scikit-learn", "numba")
+_NO_SETTING = ("out", "verbose", "progress", "cancel")
 _NO_EFFECT = ("jobs", "scheduler", "overwrite", "quiet")
 
 
@@ -41,21 +43,18 @@ def _shown(value: Any) -> Any:
     return value if isinstance(value, str | int | float | None) else f"<{type(value).__name__}>"
 
 
-def settings(groups: Sequence[Any]) -> dict[str, Any]:
-    return {option.name: _shown(getattr(group, option.name)) for group in groups for option in fields(group)}
+def settings(call: Any) -> dict[str, Any]:
+    """Every option's value. `call` is a dataclass of options."""
+    return {each.name: _shown(getattr(call, each.name)) for each in _options(call)}
 
 
-def command_line(command: str, arguments: Sequence[Any], groups: Sequence[Any]) -> str:
+def _options(call: Any) -> list[Field]:
+    return [each for each in ordered_fields(type(call)) if each.kw_only and each.name not in _NO_SETTING]
+
+
+def command_line(command: str, arguments: Sequence[Any], call: Any) -> str:
     """The command with every option that differs from its default. Objects from Python stand as <placeholders>."""
-    words, values = ["panelwise", command, *map(_shown, arguments)], settings(groups)
-    for option in (option for group in groups for option in fields(group) if option.name not in _NO_EFFECT):
-        value = values[option.name]
-        if value == _shown(option.default):
-            continue
-        if isinstance(value, bool):
-            words.append(flag(option.name if value else f"no_{option.name}"))
-        else:
-            words += [
-                word for each in (value if isinstance(value, list) else [value]) for word in (flag(option.name), each)
-            ]
-    return shlex.join(map(str, words))
+    values = settings(call)
+    changed = [each.name for each in _options(call) if values[each.name] != _shown(each.default)]
+    start = shlex.join(["panelwise", command, *(str(_shown(each)) for each in arguments)])
+    return " ".join([start, *(as_flag(name, values[name]) for name in changed if name not in _NO_EFFECT)])

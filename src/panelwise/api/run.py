@@ -1,144 +1,132 @@
-"""The steps that every analysis shares: options, reading, workers, provenance, saving."""
+"""The steps that every analysis shares: reading, workers, provenance, saving."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from importlib import import_module
-from pathlib import Path
-from typing import Any
-
-import pandas as pd
+from typing import Any, Generic, TypeVar
 
 from panelwise import readers, streams
-from panelwise.analyses.record import Record
+from panelwise.analyses.common.record import Record
+from panelwise.analyses.common.summary import CohortSummary
 from panelwise.api import provenance
+from panelwise.api.calls import AnalysisCall
+from panelwise.api.objects import as_columns
 from panelwise.api.progress import ProgressDisplay
 from panelwise.api.result import Result
 from panelwise.dataset import Dataset
-from panelwise.errors import InputError
-from panelwise.evaluation.checkpoints import Checkpoints
-from panelwise.evaluation.workers import Workers, job_count
-from panelwise.options.analysis import RunOptions
-from panelwise.options.checked import from_keywords
+from panelwise.execution.checkpoints import Checkpoints
+from panelwise.execution.progress import Progress
+from panelwise.execution.workers import Workers, job_count
 from panelwise.options.reading import ReadOptions
 from panelwise.report import terminal
 from panelwise.storage import Folder
 from panelwise.study.question import Question
 
-_COLUMN_OPTIONS = ("target", "event", "groups", "by")
+Call = TypeVar("Call", bound=AnalysisCall)
+AnyResult = TypeVar("AnyResult", bound=Result)
 
 
-class Run:
-    """One call of one command. `options` holds an object for each of the command's own groups of options."""
+class Run(Generic[Call]):
+    """One call of one command. `arguments` are those that come before the data on the command line."""
 
-    def __init__(
-        self, command: str, out: str | Path | None, verbose: bool, keywords: dict[str, Any], *groups: type
-    ) -> None:
-        self.command, self.groups, self.keywords = command, groups, dict(keywords)
-        if (client := self.keywords.pop("client", None)) is not None:
-            self.keywords["scheduler"] = client
-        (self.run,) = from_keywords({k: v for k, v in self.keywords.items() if hasattr(RunOptions, k)}, RunOptions)
-        self.verbose = verbose and not self.run.quiet
-        self.folder = None if out is None else Folder(out, self.run.overwrite)
+    def __init__(self, command: str, call: Call, arguments: Sequence[Any] = ()) -> None:
+        self.command = command
+        self.call = call
+        self.arguments = list(arguments)
+        self.inputs: list[dict[str, str]] = []
+        self.how_read = ""
+        self.said: list[str] = []  # the notes that were printed on the way
+        self.folder = None if call.out is None else Folder(call.out, call.overwrite)
         if self.folder:
             self.folder.claim()
-        self.arguments: list[Any] = []
-        self.said: list[str] = []
 
-    def read(
-        self, source: Any, y: Any = None, expected_features: Iterable[str] = (), recipe: Mapping[str, Any] | None = None
-    ) -> Dataset:
-        """Read the data, and attach the labels, groups and covariates that were passed as objects."""
-        if y is not None:
-            if self.keywords.get("target") is not None:
-                raise InputError("Give the outcome once: as the second argument, or as target=.")
-            self.keywords["target"] = y
-        own = {name: value for name, value in self.keywords.items() if hasattr(ReadOptions, name)}
-        self.reading = ReadOptions(**own)
-        data = readers.read(source, self.reading, expected_features=expected_features, replayed=recipe)
-        for name in _COLUMN_OPTIONS:
-            if isinstance(self.keywords.get(name), int):
-                self.keywords[name] = str(self.keywords[name])
-            elif not isinstance(self.keywords.get(name), str | None):
-                data, self.keywords[name] = readers.with_labels(data, self.keywords[name], name)
-        for name in ("covariates", "subgroups", "batch", "clinical"):
-            if getattr(table := self.keywords.get(name), "ndim", 0):
-                data, self.keywords[name] = _with_table(data, table, name)
-        *self.options, _, _ = from_keywords(self.keywords, *self.groups, ReadOptions, RunOptions)
+    def read(self, expected_features: Iterable[str] = (), recipe: Mapping[str, Any] | None = None) -> Dataset:
+        """Read the call's data. After this, `call` names as columns any values that were passed as objects."""
+        source = self.call.data
+        data = readers.read(source, self.call.only(ReadOptions), expected_features=expected_features, replayed=recipe)
+        data, self.call = as_columns(data, self.call)
         self.arguments += list(source) if isinstance(source, list | tuple) and "layer" in data.features else [source]
-        self.about: dict[str, Any] = {"reading": readers.summary_line(data), "inputs": provenance.checksums(data)}
+        self.inputs = provenance.checksums(data)
+        self.how_read = readers.summary_line(data)
         if self.folder:
             self.folder.spare([*self.arguments, *(each["file"] for each in data.sources)])
             self.folder.claim(self._command_line())
-        self.say(terminal.reading(self.about["reading"], data))
+        self._say(terminal.reading(self.how_read, data))
         self.said = list(data.notes)
         return data
 
-    def read_another(self, source: Any, samples: tuple[Any, ...], like: Dataset) -> Dataset:
+    def read_another(self, source: Any, samples: Sequence[Any], like: Dataset) -> Dataset:
         """A second cohort, shaped as the first was."""
         left_to_recipe = {name: getattr(ReadOptions(), name) for name in like.reading if name != "layers"}
-        options = replace(self.reading, samples=samples or self.reading.samples, complete=False, **left_to_recipe)
+        options = self.call.only(ReadOptions)
+        options = replace(options, samples=samples or options.samples, complete=False, **left_to_recipe)
         data = readers.read(source, options, expected_features=like.features.index, replayed=like.reading)
-        self.about["inputs"] = [*self.about["inputs"], *provenance.checksums(data)]
+        self.inputs += provenance.checksums(data)
         if self.folder:
             self.folder.spare(each["file"] for each in data.sources)
-        self.say(f"Validation set. {readers.summary_line(data)}")
+        self._say(f"Validation set. {readers.summary_line(data)}")
         return data
-
-    def say(self, text: str) -> None:
-        if self.verbose:
-            streams.say(text)
 
     @contextmanager
     def workers(self, question: Question) -> Iterator[Workers]:
-        notes = [note for note in question.data.notes if note not in self.said]
-        self.say(terminal.question(question.summary(self.command), notes))
+        call = self.call
+        notes = [text for text in question.data.notes if text not in self.said]
+        notes += [notice.text for notice in question.notices if notice.severity == "note"]
+        self._say(terminal.question(question, notes))
         self.said += notes
         if self.folder:
             self.folder.prepare()
-        checkpoints = Checkpoints(self.folder.checkpoints) if self.folder else None
-        jobs = job_count(self.run.jobs, question.study.X.size)
-        with (
-            ProgressDisplay(self.run.quiet) as progress,
-            Workers(jobs, self.run.scheduler, checkpoints, progress) as workers,
-        ):
+        with ExitStack() as stack:
+            listeners = [call.progress] if call.progress else []
+            if call.prints:
+                listeners.append(stack.enter_context(ProgressDisplay()))
+
+            def report(event: Progress) -> None:
+                for listener in listeners:
+                    listener(event)
+
+            workers = Workers(
+                jobs=job_count(call.jobs, question.study.X.size),
+                scheduler=call.scheduler,
+                checkpoints=Checkpoints(self.folder.checkpoints) if self.folder else None,
+                progress=report,
+                cancel=call.cancel,
+                n_values=question.study.X.size,
+            )
+            stack.enter_context(workers)
             if self.folder:
                 workers.meanwhile(import_module, "panelwise.report.page")
             yield workers
 
-    def _all_options(self) -> list[Any]:
-        return [*self.options, self.reading, self.run]
+    def finish(self, record: Record[CohortSummary], kind: type[AnyResult]) -> AnyResult:
+        summary = replace(
+            record.summary,
+            reading=self.how_read,
+            inputs=self.inputs,
+            settings=provenance.settings(self.call),
+            versions=provenance.versions(),
+            command_line=self._command_line(),
+        )
+        self._say("")
+        return deliver(kind(replace(record, summary=summary)), self.folder, self.call.prints, self.said)
+
+    def _say(self, text: str) -> None:
+        if self.call.prints:
+            streams.say(text)
 
     def _command_line(self) -> str:
-        return provenance.command_line(self.command, self.arguments, self._all_options())
-
-    def finish(self, record: Record) -> Result:
-        about = self.about | {
-            "settings": provenance.settings(self._all_options()),
-            "versions": provenance.versions(),
-            "command_line": self._command_line(),
-        }
-        self.say("")
-        return deliver(replace(record, summary=record.summary | about), self.folder, self.verbose, self.said)
+        return provenance.command_line(self.command, self.arguments, self.call)
 
 
-def deliver(record: Record, folder: Folder | None, verbose: bool, said: Sequence[str]) -> Result:
+def deliver(result: AnyResult, folder: Folder | None, prints: bool, said: Sequence[str]) -> AnyResult:
     """Save the result and print it, as far as asked. One that cannot be saved is still printed."""
-    result = Result(record)
     try:
         if folder:
             result.save(folder.path, overwrite=folder.overwrite)
     finally:
-        if verbose:
+        if prints:
             streams.say(terminal.result(result.record, said))
-    if folder and verbose:
+    if folder and prints:
         streams.say(f"\nSaved in {folder.path}. Open {folder.path / 'report.html'}")
     return result
-
-
-def _with_table(data: Dataset, table: Any, role: str) -> tuple[Dataset, list[str]]:
-    labelled, frame, names = isinstance(table, pd.DataFrame | pd.Series), pd.DataFrame(table), []
-    for place, (_, column) in enumerate(frame.items(), 1):
-        data, name = readers.with_labels(data, column if labelled else column.to_numpy(), f"{role} {place}")
-        names.append(name)
-    return data, names

@@ -12,9 +12,11 @@ from typing import NoReturn
 
 from cyclopts import CycloptsError
 
+from panelwise.api.flags import as_flag
 from panelwise.cli.commands import app
 from panelwise.errors import InputError
-from panelwise.options.analysis import ONE_THREAD
+from panelwise.execution.threads import ONE_THREAD
+from panelwise.spelling import spelled
 from panelwise.streams import forgiving
 
 
@@ -30,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # Searching the libraries' millions of objects for garbage, as they load and at exit, takes over a second.
         gc.set_threshold(*gc.get_threshold()[:2], 1000)
         atexit.register(gc.freeze)
-    with redirect_stdout(forgiving(sys.stdout)), redirect_stderr(forgiving(sys.stderr)):
+    with spelled(as_flag), redirect_stdout(forgiving(sys.stdout)), redirect_stderr(forgiving(sys.stderr)):
         _run(arguments)
 
 

@@ -2,27 +2,16 @@
 
 import json
 import sys
-from dataclasses import fields
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
 
-from cyclopts import App, Group, Parameter
+from cyclopts import App, Parameter
 
 import panelwise as pw
+from panelwise.api.calls import CompareCall, DemoCall, DiscoverCall, PredictCall, PublishedCall, ReadCall, StratifyCall
+from panelwise.cli.parameters import MAIN, with_options
 from panelwise.errors import InputError
-from panelwise.options.analysis import (
-    CompareOptions,
-    ContextOptions,
-    DiscoverOptions,
-    PredictOptions,
-    PrepareOptions,
-    PublishedOptions,
-    QuestionOptions,
-    RunOptions,
-)
-from panelwise.options.reading import ReadOptions
-from panelwise.options.strata import StratifyOptions
 
 
 def _default_shown(value: object) -> str | None:
@@ -31,7 +20,7 @@ def _default_shown(value: object) -> str | None:
 
 app = App(
     name="panelwise",
-    help="From an omics table to a small biomarker panel, with a performance figure that holds in the next cohort.",
+    help="From an omics table to a small biomarker panel, with a performance figure that can be trusted.",
     version=lambda: version("panelwise"),
     help_format="plaintext",
     default_parameter=Parameter(negative_iterable=(), negative_bool=(), show_default=_default_shown),
@@ -39,50 +28,32 @@ app = App(
     suppress_keyboard_interrupt=False,
 )
 
-
-def _group(name: str, place: int) -> Parameter:
-    return Parameter(name="*", group=Group(name, sort_key=place))
-
-
-_QUESTION, _METHOD, _PREPARE = _group("Question", 1), _group("Method", 2), _group("Preprocessing", 3)
-Question = Annotated[QuestionOptions | None, _QUESTION]
-Prepare = Annotated[PrepareOptions | None, _PREPARE]
-Reading = Annotated[ReadOptions | None, _group("Data", 4)]
-Context = Annotated[ContextOptions | None, _group("Biological context", 5)]
-Running = Annotated[RunOptions | None, _group("Run", 6)]
-Data = Annotated[list[Path], Parameter(help="The omics table. Several files are layers of the same patients.")]
-Saved = Annotated[Path, Parameter(help="The folder of a finished run.")]
-Out = Annotated[Path, Parameter(help="The folder for the results and the report.")]
-
-
-def keywords(*groups: Any) -> dict[str, Any]:
-    return {option.name: getattr(group, option.name) for group in groups if group for option in fields(group)}
+Data = Annotated[
+    list[Path], Parameter(help="The omics table. Several files are layers of the same patients.", group=MAIN)
+]
+Out = Annotated[Path, Parameter(help="The folder for the results and the report.", group=MAIN)]
 
 
 @app.command(sort_key=0)
-def demo(
-    *,
-    out: Out = Path("panelwise-demo"),
-    method: Annotated[DiscoverOptions | None, _METHOD] = None,
-    context: Context = None,
-    run: Running = None,
-) -> None:
+@with_options(DemoCall, main=[])
+def demo(*, out: Out = Path("panelwise-demo"), **options: Any) -> None:
     """Run `discover` on the vendor's SomaScan example, with sex as the target."""
-    pw.demo(out=out, verbose=True, **keywords(method, context, run))
+    pw.demo(out=out, verbose=True, **options)
 
 
 @app.command(sort_key=1)
+@with_options(ReadCall, main=["samples", "where"])
 def inspect(
     data: Data,
     /,
     *,
-    as_json: Annotated[bool, Parameter(name="--json", help="Print JSON, for scripts.")] = False,
-    reading: Reading = None,
+    as_json: Annotated[bool, Parameter(name="--json", help="Print JSON, for scripts.", group=MAIN)] = False,
+    **options: Any,
 ) -> None:
     """Show how a file is read, and which columns could be targets."""
     from panelwise import readers
 
-    table = readers.read(_source(data), reading)
+    table = pw.read(_source(data), **options)
     print(json.dumps(readers.describe(table), indent=2) if as_json else readers.describe_text(table))
     # The other commands save their results. Here the printed text is all there is.
     if failure := getattr(sys.stdout, "failure", None):
@@ -90,88 +61,59 @@ def inspect(
 
 
 @app.command(sort_key=2)
-def discover(
-    data: Data,
-    /,
-    *,
-    out: Out = Path("panelwise-discover"),
-    question: Question = None,
-    method: Annotated[DiscoverOptions | None, _METHOD] = None,
-    prepare: Prepare = None,
-    reading: Reading = None,
-    context: Context = None,
-    run: Running = None,
-) -> None:
+@with_options(DiscoverCall, main=["samples", "target", "event", "groups", "covariates", "max_features"])
+def discover(data: Data, /, *, out: Out = Path("panelwise-discover"), **options: Any) -> None:
     """Find a small panel, and estimate without a leak how it will do in new patients."""
-    pw.discover(_source(data), out=out, verbose=True, **keywords(question, method, prepare, reading, context, run))
+    pw.discover(_source(data), out=out, verbose=True, **options)
 
 
 @app.command(sort_key=3)
-def published(
-    data: Data,
-    /,
-    *,
-    out: Out = Path("panelwise-published"),
-    question: Question = None,
-    method: Annotated[PublishedOptions | None, _METHOD] = None,
-    no_audit: Annotated[bool, Parameter(help="Skip the audit, which takes most of the time.")] = False,
-    reading: Reading = None,
-    context: Context = None,
-    run: Running = None,
-) -> None:
+@with_options(PublishedCall, main=["samples", "target", "alpha", "audit"])
+def published(data: Data, /, *, out: Out = Path("panelwise-published"), **options: Any) -> None:
     """Run the exact protocol of GLIO-Select and ProFWise, and audit its optimistic score."""
-    options = keywords(question, method, reading, context, run) | {"audit": not no_audit}
     pw.published(_source(data), out=out, verbose=True, **options)
 
 
 @app.command(sort_key=4)
-def stratify(
-    data: Data,
-    /,
-    *,
-    out: Out = Path("panelwise-stratify"),
-    question: Question = None,
-    method: Annotated[StratifyOptions | None, _METHOD] = None,
-    prepare: Prepare = None,
-    reading: Reading = None,
-    context: Context = None,
-    run: Running = None,
-) -> None:
+@with_options(StratifyCall, main=["samples", "target", "by"])
+def stratify(data: Data, /, *, out: Out = Path("panelwise-stratify"), **options: Any) -> None:
     """Find markers within each sex (or any stratum), and test whether the strata really differ."""
-    pw.stratify(_source(data), out=out, verbose=True, **keywords(question, method, prepare, reading, context, run))
+    pw.stratify(_source(data), out=out, verbose=True, **options)
 
 
 @app.command(sort_key=5)
+@with_options(PredictCall, main=["samples", "target"])
 def predict(
-    saved: Annotated[Path, Parameter(help="The folder of a run of discover or stratify, or its panel.json.")],
+    saved: Annotated[
+        Path, Parameter(help="The folder of a run of discover or stratify, or its panel.json.", group=MAIN)
+    ],
     data: Data,
     /,
     *,
     out: Out = Path("panelwise-predict"),
-    question: Annotated[PredictOptions | None, _QUESTION] = None,
-    reading: Reading = None,
-    run: Running = None,
+    **options: Any,
 ) -> None:
     """Score new samples with a saved panel. With --target, validate it."""
-    pw.predict(saved, _source(data), out=out, verbose=True, **keywords(question, reading, run))
+    pw.predict(saved, _source(data), out=out, verbose=True, **options)
 
 
 @app.command(sort_key=6)
+@with_options(CompareCall, main=["over"])
 def compare(
     runs: Annotated[
-        list[Path], Parameter(help="Folders of finished runs, or files with a marker's name on each line.")
+        list[Path], Parameter(help="Folders of finished runs, or files with a marker's name on each line.", group=MAIN)
     ],
     /,
     *,
     out: Out = Path("panelwise-compare"),
-    options: Annotated[CompareOptions | None, _group("Comparison", 1)] = None,
+    **options: Any,
 ) -> None:
     """Find the markers that runs share, and the overlap expected by chance."""
-    pw.compare(*runs, out=out, verbose=True, **keywords(options))
+    pw.compare(*runs, out=out, verbose=True, **options)
 
 
 @app.command(sort_key=7)
-def report(saved: Saved, /) -> None:
+def report(saved: Annotated[Path, Parameter(help="The folder of a finished run.")], /) -> None:
     """Draw the report of a saved run again."""
     folder = saved if saved.is_dir() else saved.parent
     pw.load(saved).write_report(folder)

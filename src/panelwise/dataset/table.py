@@ -9,6 +9,7 @@ import pandas as pd
 
 from panelwise.dataset.measurements import Measurements
 from panelwise.errors import InputError, listing, suggestion
+from panelwise.spelling import option
 
 Scale = Literal["linear", "log", "counts"]
 # The columns of `Dataset.features`, besides the gene, by which a user may name a feature.
@@ -133,7 +134,7 @@ class Dataset:
             hint = hint or f" The sample columns are {listing(self.samples.columns, 12)}."
         raise InputError(
             f"There is no column or feature called {name!r}."
-            + (hint or " If it is in a separate table, pass that with --samples.")
+            + (hint or f" If it is in a separate table, pass that with {option('samples')}.")
         )
 
     def _feature(self, feature: str) -> pd.Series:

@@ -1,1 +1,1 @@
-"""From an accession to a study folder. Apart from --string, nothing else goes online."""
+"""From an accession to a study folder. Apart from `string`, nothing else goes online."""

@@ -10,6 +10,7 @@ from panelwise.fetching.folder import Contents
 from panelwise.readers import limits
 from panelwise.readers.formats.cbioportal import read_metas
 from panelwise.readers.study_folder import MANIFEST
+from panelwise.spelling import option
 
 # The kinds of data that are matrices, in the order in which one is taken unasked.
 _KINDS = ("MRNA_EXPRESSION", "PROTEIN_LEVEL", "METHYLATION", "GENERIC_ASSAY", "COPY_NUMBER_ALTERATION", "GENESET_SCORE")
@@ -26,7 +27,7 @@ def fetch_study(accession: str, part: str | None, folder: Path, downloads: Downl
             "alone cannot be read, so choose another study."
         )
     if part and part not in matrices:
-        raise InputError(f"{accession} has no matrix {part!r}. --part can be {listing(matrices, 30)}.")
+        raise InputError(f"{accession} has no matrix {part!r}. {option('part')} can be {listing(matrices, 30)}.")
     chosen = part or matrices[0]
     others = [name for name in matrices if name != chosen]
     note = f"This is {chosen} of {accession}. For another matrix, pass its file: {listing(others, 30)}."

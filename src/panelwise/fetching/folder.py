@@ -13,6 +13,7 @@ from panelwise.dataset import Scale
 from panelwise.errors import InputError, listing
 from panelwise.fetching.downloads import PARTIAL
 from panelwise.readers.study_folder import MANIFEST
+from panelwise.spelling import option
 from panelwise.storage.manifest import is_inside
 
 _WORK_FOLDER = ".unfinished-fetch"
@@ -53,7 +54,7 @@ class StudyFolder:
         except OSError as error:
             raise InputError(
                 f"Cannot write to {str(self.path)!r}: {error.strerror or error}. Free space or allow writing there, "
-                "or name another --out."
+                f"or name another {option('out')}."
             ) from None
         finally:
             shutil.rmtree(self.staged, ignore_errors=True)
@@ -83,12 +84,15 @@ class StudyFolder:
 
     def _claim(self) -> None:
         if self.path.is_file():
-            raise InputError(f"{str(self.path)!r} is a file. Name a folder with --out.")
+            raise InputError(f"{str(self.path)!r} is a file. Name a folder with {option('out')}.")
         if (self.path / MANIFEST).exists():
             if not self._fetched_before():
                 raise self._users_files([MANIFEST])
             if not self.overwrite:
-                raise InputError(f"{str(self.path)!r} already holds a study. Name another --out, or pass --overwrite.")
+                raise InputError(
+                    f"{str(self.path)!r} already holds a study. Name another {option('out')}, or pass "
+                    f"{option('overwrite', True)}."
+                )
 
     def _fetched_before(self) -> list[str]:
         try:
@@ -104,5 +108,5 @@ class StudyFolder:
     def _users_files(self, names: list[str]) -> InputError:
         return InputError(
             f"{str(self.path)!r} already holds {listing(names)}, which panelwise did not fetch and will not replace. "
-            "Move that away and give the same command again, or name another --out."
+            f"Move that away and give the same command again, or name another {option('out')}."
         )

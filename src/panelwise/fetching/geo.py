@@ -13,7 +13,8 @@ from panelwise.errors import InputError, listing
 from panelwise.fetching.downloads import Absent, Challenged, Downloads, address, place
 from panelwise.fetching.folder import Contents
 from panelwise.readers import files
-from panelwise.readers.shaping.gene_names import with_gene_names
+from panelwise.readers.gene_names import with_gene_names
+from panelwise.spelling import option
 
 _HUMAN_GENOME = "GRCh38.p13"
 _TABLE_NAME = re.compile(r".*\.(txt|tsv|csv|tab|xlsx?|gct|adat|rds|parquet|h5ad)(\.gz|\.bz2|\.zip)?", re.IGNORECASE)
@@ -54,7 +55,7 @@ class _Matrix:
 
 def fetch_dataset(accession: str, part: str | None, folder: Path, downloads: Downloads) -> Contents:
     if part:
-        raise InputError(f"{accession} is a single table. Leave out --part.")
+        raise InputError(f"{accession} is a single table. Leave out {option('part')}.")
     name = f"{accession}.soft.gz"
     downloads.save(f"{_home('datasets', accession)}/soft/{name}", folder / name)
     return Contents([name])
@@ -110,7 +111,9 @@ class _Series:
         matrices = [_Matrix.of_file(name, self.downloads.file(index + name, name)) for name in names]
         if platform and platform not in [matrix.platform for matrix in matrices]:
             offered = platforms or [matrices[0].platform]
-            raise InputError(f"{self.accession} has no platform {platform}. --part can be {listing(offered, 20)}.")
+            raise InputError(
+                f"{self.accession} has no platform {platform}. {option('part')} can be {listing(offered, 20)}."
+            )
         return matrices
 
     def part(self, matrices: list[_Matrix], folder: Path) -> Contents:
@@ -132,9 +135,11 @@ class _Series:
         tables = list(filter(_TABLE_NAME.fullmatch, offered))
         if wanted and wanted not in offered:
             choices = [matrix.platform for matrix in matrices] + tables
-            raise InputError(f"{self.accession} has no file {wanted!r}. --part can be {listing(choices, 20)}.")
+            raise InputError(
+                f"{self.accession} has no file {wanted!r}. {option('part')} can be {listing(choices, 20)}."
+            )
         if not wanted and len(tables) != 1:
-            remedy = f"Name one of the submitter's tables with --part: {listing(tables, 20)}."
+            remedy = f"Name one of the submitter's tables with {option('part')}: {listing(tables, 20)}."
             no_remedy = f"Nor did the submitter give one table of all samples; {index} has what there is."
             raise _NoValues(f"{why} {remedy if tables else no_remedy}")
         name = wanted or tables[0]
@@ -194,7 +199,7 @@ class _Series:
                 continue
             contents.gene_names = name
             return contents
-        contents.notes.append(f"No gene symbols were fetched; --gene-names adds them from a table. {reason}")
+        contents.notes.append(f"No gene symbols were fetched; {option('gene_names')} adds them from a table. {reason}")
         return contents
 
 

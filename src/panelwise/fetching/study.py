@@ -11,6 +11,7 @@ from panelwise.errors import InputError
 from panelwise.fetching import cbioportal, geo, workbench
 from panelwise.fetching.downloads import Absent, Downloads
 from panelwise.fetching.folder import Contents, StudyFolder
+from panelwise.spelling import option
 
 Fetcher = Callable[[str, str | None, Path, Downloads], Contents]
 _FETCHERS: dict[str, Fetcher] = {
@@ -41,11 +42,11 @@ def fetch_study(
         return folder.path, readers.read(folder.path)
     except InputError as error:
         words = [str(folder.path / name) for name in contents.data]
-        for name in contents.samples:
-            words += ["--samples", str(folder.path / name)]
+        tables = [str(folder.path / name) for name in contents.samples]
+        samples = f", with {option('samples', tables)}" if tables else ""
         raise InputError(
             f"{accession} is saved in {str(folder.path)!r}, but cannot be read as it is. {error} "
-            f"Go on from: panelwise inspect {shlex.join(words)}"
+            f"Go on from the data in {shlex.join(words)}{samples}."
         ) from None
 
 

@@ -14,6 +14,7 @@ from panelwise.fetching.folder import Contents
 from panelwise.readers import files
 from panelwise.readers.grids.text import decode
 from panelwise.readers.sample_tables import columns_of
+from panelwise.spelling import option
 
 _DOCUMENT_START = re.compile(rb"(?=#METABOLOMICS WORKBENCH)")
 _RESULTS_FILE = re.compile(r"^\S*_RESULTS_FILE[ \t]+(.+?)\s*(?:\t|UNITS:|$)", re.MULTILINE)
@@ -23,14 +24,14 @@ _LEAST_SHARED = 0.8
 
 def fetch_analysis(accession: str, part: str | None, folder: Path, downloads: Downloads) -> Contents:
     if part:
-        raise InputError(f"{accession} is a single analysis. Leave out --part.")
+        raise InputError(f"{accession} is a single analysis. Leave out {option('part')}.")
     return _analysis(accession, None, folder, downloads)[0]
 
 
 def fetch_study(accession: str, part: str | None, folder: Path, downloads: Downloads) -> Contents:
     names = _analysis_ids(accession, downloads)
     if part and part.upper() not in names:
-        raise InputError(f"{accession} has no analysis {part!r}. --part can be {listing(names, 20)}.")
+        raise InputError(f"{accession} has no analysis {part!r}. {option('part')} can be {listing(names, 20)}.")
     analyses, samples, notes = {}, {}, []
     for name in [part.upper()] if part else names:
         try:

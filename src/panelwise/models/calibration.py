@@ -6,22 +6,9 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import expit, log_softmax, softmax
 
+from panelwise.kernels.logistic import logistic_line
+
 _LEAST_SLOPE = 0.01  # a higher score never means a lower probability, even where the scores are noise
-
-
-def logistic_line(x: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Slope and intercept of a logistic fit to fractional targets, for each row of `weights`."""
-    design = np.column_stack([x, np.ones(len(x))])
-    products = (design[:, :, None] * design[:, None, :]).reshape(len(x), 4)
-    line = np.zeros((len(weights), 2))
-    for _ in range(40):
-        fitted = expit(line @ design.T)
-        curvature = ((weights * fitted * (1 - fitted)) @ products).reshape(-1, 2, 2) + 1e-6 * np.eye(2)
-        step = np.linalg.solve(curvature, ((weights * (targets - fitted)) @ design)[..., None])[..., 0]
-        line += step.clip(-2, 2)
-        if np.abs(step).max() < 1e-6:
-            break
-    return line[:, 0], line[:, 1]
 
 
 def fit_sigmoid(scores: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None) -> tuple[float, float]:

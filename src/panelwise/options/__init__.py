@@ -1,1 +1,1 @@
-"""Every option, declared once for the command line and for Python. Nothing here imports the numerical stack."""
+"""Each option is declared once, as a field. The keywords, their docs and the command line are built from these."""

@@ -1,48 +1,81 @@
 """A linear panel as a sum that can be worked by hand, and that gives the same number as `predict`."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
+from panelwise.fields import Fields
 from panelwise.panel.panel import Panel
 from panelwise.preprocessing.loading import Normaliser
 
 
-def formula(panel: Panel) -> list[dict[str, Any]] | None:
-    """Each calibrated score as an intercept and a coefficient for each term. None if the model is no sum."""
+@dataclass(frozen=True, eq=False)
+class Formula(Fields):
+    """One calibrated score: the intercept, plus each term times its coefficient."""
+
+    score: str
+    intercept: float
+    terms: dict[str, float]
+
+
+@dataclass(frozen=True, eq=False)
+class TermRule(Fields):
+    """What a term counts as where there is no plain value, and the bounds that it is held within."""
+
+    term: str
+    if_empty: float | None
+    if_below_limit: float | None
+    if_above_limit: float | None
+    at_least: float | None
+    at_most: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class LoadingRule(Fields):
+    """How a loading in the terms is measured, with the typical value of each of its references."""
+
+    name: str
+    rule: str
+    typical: dict[str, float]
+
+
+def formulas(panel: Panel) -> list[Formula] | None:
+    """None if the model is no sum."""
     if panel.model.kind != "linear":
         return None
-    both, calibration = (panel.preprocessor, panel.covariate_preprocessor), panel.calibration
-    means, spreads = np.concatenate([each.means for each in both]), np.concatenate([each.spreads for each in both])
-    coef = calibration.slope * panel.model.arrays["coef"] / np.where(spreads > 0, spreads, np.inf)
-    intercepts = calibration.slope * panel.model.arrays["intercept"] + calibration.offset - coef @ means
+    scalings = panel.preprocessor.scaling, panel.covariate_preprocessor.scaling
+    means = np.concatenate([each.means for each in scalings])
+    spreads = np.concatenate([each.spreads for each in scalings])
+    slope, offset = panel.calibration.slope, panel.calibration.offset
+    coefficients = slope * panel.model.arrays["coef"] / np.where(spreads > 0, spreads, np.inf)
+    intercepts = slope * panel.model.arrays["intercept"] + offset - coefficients @ means
     return [
-        {"score": score, "intercept": intercept, "terms": dict(zip(_terms(panel), row, strict=True))}
-        for score, intercept, row in zip(panel.target.task.score_names(), intercepts, coef, strict=True)
+        Formula(score, intercept, dict(zip(_terms(panel), row, strict=True)))
+        for score, intercept, row in zip(panel.target.task.link.score_names, intercepts, coefficients, strict=True)
     ]
 
 
-def term_rules(panel: Panel) -> list[dict[str, Any]]:
-    """What each term counts as where there is no plain value, and the bounds that it is held within."""
+def term_rules(panel: Panel) -> list[TermRule]:
     rows: list[tuple[float, ...]] = []
-    for frozen in (panel.preprocessor, panel.covariate_preprocessor):
-        floors, ceilings = (each.clip(frozen.lows, frozen.highs) for each in (frozen.floors, frozen.ceilings))
-        blanks = np.select([frozen.gap_sides < 0, frozen.gap_sides > 0], [floors, ceilings], frozen.means)
-        rows += zip(blanks, floors, ceilings, frozen.lows, frozen.highs, strict=True)
-    keys = ("if_empty", "if_below_limit", "if_above_limit", "at_least", "at_most")
-    return [{"term": term} | dict(zip(keys, row, strict=True)) for term, row in zip(_terms(panel), rows, strict=True)]
+    for preprocessor in (panel.preprocessor, panel.covariate_preprocessor):
+        gaps, scaling = preprocessor.gaps, preprocessor.scaling
+        floors = gaps.floors.clip(scaling.lows, scaling.highs)
+        ceilings = gaps.ceilings.clip(scaling.lows, scaling.highs)
+        if_empty = np.select([gaps.gap_sides < 0, gaps.gap_sides > 0], [floors, ceilings], scaling.means)
+        rows += zip(if_empty, floors, ceilings, scaling.lows, scaling.highs, strict=True)
+    return [TermRule(term, *row) for term, row in zip(_terms(panel), rows, strict=True)]
 
 
-def loadings(panel: Panel) -> list[dict[str, Any]]:
-    """How each loading in the terms is measured: in words, and the typical value of each of its references."""
-    names, found = np.array(panel.markers + panel.references, object), []
-    for layer, normaliser in enumerate(panel.preprocessor.normalisers):
+def loading_rules(panel: Panel) -> list[LoadingRule]:
+    names = np.array(panel.markers + panel.references, object)
+    loading, rules = panel.preprocessor.loading, []
+    for layer, normaliser in enumerate(loading.normalisers):
         if normaliser is not None:
             levels = normaliser.levels if normaliser.logged else np.exp2(normaliser.levels)
             references = ["total"] if normaliser.method == "total" else list(names[normaliser.features])
             typical = dict(zip(references, levels, strict=True))
-            found.append({"name": _loading_name(panel, layer), "rule": _rule(normaliser), "typical": typical})
-    return found
+            rules.append(LoadingRule(loading.loading_name(layer), _rule(normaliser), typical))
+    return rules
 
 
 def _rule(normaliser: Normaliser) -> str:
@@ -54,17 +87,6 @@ def _rule(normaliser: Normaliser) -> str:
     return f"the {average} of each measured reference over its typical value"
 
 
-def _loading_name(panel: Panel, layer: int) -> str:
-    return "loading" if len(panel.preprocessor.normalisers) == 1 else f"loading {layer + 1}"
-
-
 def _terms(panel: Panel) -> list[str]:
-    frozen, terms = panel.preprocessor, []
-    for marker, layer, cofactor in zip(panel.markers, frozen.layers, frozen.cofactors, strict=True):
-        if normaliser := frozen.normalisers[layer]:
-            marker = f"{marker} {'-' if normaliser.logged else '/'} {_loading_name(panel, layer)}"
-        if np.isnan(cofactor):
-            terms.append(f"({marker})" if normaliser else marker)
-        else:
-            terms.append(f"log2({marker})" if cofactor == 0 else f"asinh({marker} / {cofactor:.8g}) / ln 2")
+    terms = [panel.preprocessor.term(marker, place) for place, marker in enumerate(panel.markers)]
     return terms + [term for covariate in panel.covariates for term in covariate.terms]

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from panelwise.evaluation.fold import Fold
 from panelwise.panel.matching import neighbours_of_namesakes
-from panelwise.panel.panel import Panel, Reading, input_weights
+from panelwise.panel.panel import OperatingPoint, Panel, Reading, score_shares
 from panelwise.panel.ranges import training_ranges
 from panelwise.study.question import Question
+from panelwise.validation.fold import Fold
 
 
 def freeze(question: Question, fold: Fold, rows: np.ndarray, model_name: str) -> Panel:
@@ -14,9 +14,9 @@ def freeze(question: Question, fold: Fold, rows: np.ndarray, model_name: str) ->
     (fitted,), data, study = fold.fitted.predictors, question.data, question.study
     needed, preprocessor = fold.preprocessor.narrowed(fitted.features)
     markers, references = (tuple(data.features.index[part]) for part in np.split(needed, [len(fitted.features)]))
-    width = question.flow[0]["features"] if data.format == "array" else None
+    width = question.flow[0].features if data.format == "array" else None
     neighbours = neighbours_of_namesakes(question.file_order, markers + references[:100])
-    weights = input_weights(fitted.model, len(markers) + study.covariates.shape[1])[: len(markers)]
+    weights = score_shares(fitted.model, len(markers) + study.covariates.shape[1])[: len(markers)]
     return Panel(
         target=question.target,
         reading=Reading(data.reading, data.assay, question.layers, width, neighbours),
@@ -28,7 +28,7 @@ def freeze(question: Question, fold: Fold, rows: np.ndarray, model_name: str) ->
         model_name=model_name,
         model=fitted.model,
         calibration=fitted.calibration,
-        prevalence=float(study.y[rows].mean()) if len(study.task.levels) == 2 else None,
-        threshold=study.task.threshold(study.y[rows]),
+        prevalence=float(study.y[rows].mean()) if study.task.positive is not None else None,
+        operating_point=OperatingPoint(study.task.link.threshold(study.y[rows])),
         ranges=training_ranges(study, rows, fold.preprocessor, fitted.features, weights, data.features.index),
     )

@@ -6,14 +6,16 @@ import numpy as np
 
 from panelwise.dataset import Dataset
 from panelwise.errors import InputError, listing
-from panelwise.options.analysis import GuardOptions
+from panelwise.notices import Notice, warning
+from panelwise.options.guards import GuardOptions
 from panelwise.panel.matching import RARELY_BLANK, matched
 from panelwise.panel.panel import Panel
 from panelwise.panel.ranges import columns_of
 from panelwise.panel.units import mismatch
 from panelwise.preprocessing.scales import undo_log_scale
+from panelwise.spelling import option
 from panelwise.study.columns import encode_all
-from panelwise.tasks import Held
+from panelwise.tasks import Predictions
 
 OTHER_SCALE = "the data are on another scale than in training"
 _TOO_MANY_BLANKS = 3  # among markers that are nearly always detected
@@ -21,10 +23,10 @@ _TOO_MANY_BLANKS = 3  # among markers that are nearly always detected
 
 @dataclass(frozen=True)
 class Scored:
-    held: Held
+    predictions: Predictions
     reasons: np.ndarray  # why a sample gets no call; empty if it gets one
     missing_markers: np.ndarray  # how many got their training mean
-    warnings: list[str]
+    warnings: list[Notice]
 
     @property
     def is_ranked(self) -> np.ndarray:
@@ -38,13 +40,16 @@ def score(panel: Panel, data: Dataset, asked: GuardOptions, may_rank: bool = Fal
     reasons = _lacking(panel, data)
     found = mismatch(panel, data)
     if asked.allow_scale_shift:
-        warnings += [f"{found.message} They were scored as asked, but the calls may be meaningless."] if found else []
+        if found:
+            text = f"{found.message} They were scored as asked, but the calls may be meaningless."
+            warnings.append(warning("other_scale_allowed", text, "allow_scale_shift"))
     else:
-        remedy = "Give them the same units and logs, or pass --allow-scale-shift if they have them."
+        remedy = f"Give them the same units and logs, or pass {option('allow_scale_shift', True)} if they have them."
         if found and (found.is_gross or not may_rank):
             raise InputError(f"{found.message} {remedy}")
         if found:
-            warnings.append(f"{found.message} No sample gets a call. {remedy}")
+            text = f"{found.message} No sample gets a call. {remedy}"
+            warnings.append(warning("other_scale", text, "allow_scale_shift"))
         others = np.full(data.n_samples, OTHER_SCALE, object) if found else _far_outside(panel, data)
         reasons = np.where(reasons == "", others, reasons)
     gaps = np.isnan(panel.on_model_scale(data)).sum(axis=1)
@@ -58,7 +63,7 @@ def _lacking(panel: Panel, data: Dataset) -> np.ndarray:
     is_expected = is_usual & (data.features.index.get_indexer(list(ranges.watched)) >= 0)
     has_failed = is_blank[:, is_expected].sum(axis=1) > is_expected.sum() / 2
     has_failed |= (is_blank & is_usual)[:, :count].sum(axis=1) >= _TOO_MANY_BLANKS
-    is_never_low = (panel.preprocessor.gap_sides == 0) | (ranges.blank_shares[:count] == 0)
+    is_never_low = (panel.preprocessor.gaps.gap_sides == 0) | (ranges.blank_shares[:count] == 0)
     lacks = is_blank[:, :count] & (is_never_low | has_failed[:, None])
     lacks = np.hstack([lacks, np.isnan(encode_all(panel.covariates, data))])
     weights = panel.weights()
@@ -69,7 +74,7 @@ def _lacking(panel: Panel, data: Dataset) -> np.ndarray:
     for row in np.flatnonzero(shares >= 0.5):
         reasons[row] = f"lacks {listing(dict.fromkeys(names[lacks[row]]), 3)}, on which most of the score rests"
     values = panel.values(data)
-    for normaliser in filter(None, panel.preprocessor.normalisers):
+    for normaliser in filter(None, panel.preprocessor.loading.normalisers):
         references = values[:, normaliser.features]
         is_seen = np.isfinite(references) & (normaliser.logged | (references > 0))
         is_unknown = ~is_seen.any(axis=1) if normaliser.method == "total" else is_seen.mean(axis=1) < 0.5
@@ -78,21 +83,21 @@ def _lacking(panel: Panel, data: Dataset) -> np.ndarray:
 
 
 def _far_outside(panel: Panel, data: Dataset) -> np.ndarray:
-    frozen, count = panel.preprocessor, len(panel.markers)
-    values = frozen.measured(panel.values(data), np.arange(count)).T
-    low, high = panel.ranges.limits
+    frozen = panel.preprocessor
+    values = frozen.measured(panel.samples(data)).T
+    low, high = panel.ranges.lower_limits, panel.ranges.upper_limits
     reasons = np.full(data.n_samples, "", object)
     # From the last marker to the first, so that the weightiest is named.
     for row, marker in np.argwhere(np.isfinite(values) & ((values < low) | (values > high)))[::-1]:
-        shown = np.array([values[row, marker], frozen.floors[marker], frozen.ceilings[marker]])
-        value, least, most = undo_log_scale(shown, frozen.cofactors[marker])
+        shown = np.array([values[row, marker], frozen.gaps.floors[marker], frozen.gaps.ceilings[marker]])
+        value, least, most = undo_log_scale(shown, frozen.logs.cofactors[marker])
         reasons[row] = (
             f"{panel.markers[marker]!r} is {value:.3g}, far outside the training range of about {least:.3g} to "
             f"{most:.3g}"
         )
     frozen, terms = panel.covariate_preprocessor, [term for each in panel.covariates for term in each.terms]
     covariates = encode_all(panel.covariates, data)
-    is_far = ((covariates < frozen.lows) | (covariates > frozen.highs)) & (frozen.spreads > 0)
+    is_far = ((covariates < frozen.scaling.lows) | (covariates > frozen.scaling.highs)) & (frozen.scaling.spreads > 0)
     for row, term in np.argwhere(is_far):
         reasons[row] = f"{terms[term]!r} is {covariates[row, term]:.3g}, far outside the training range"
     return reasons

@@ -9,8 +9,10 @@ import pandas as pd
 
 from panelwise.dataset import Dataset, Measurements
 from panelwise.errors import InputError, listing
-from panelwise.options.analysis import GuardOptions
+from panelwise.notices import Notice, warning
+from panelwise.options.guards import GuardOptions
 from panelwise.panel.panel import Panel, PanelSet
+from panelwise.spelling import option
 
 RARELY_BLANK = 0.1  # share of the training samples
 _SUFFIX = re.compile(r" \(\d+\)$")  # that tells a repeated name apart
@@ -49,7 +51,7 @@ def named_as_in_training(panels: PanelSet, data: Dataset) -> Dataset:
     return replace(data, features=data.features.set_axis(pd.Index(names, dtype=object)))
 
 
-def matched(panel: Panel, data: Dataset, asked: GuardOptions) -> tuple[Dataset, list[str]]:
+def matched(panel: Panel, data: Dataset, asked: GuardOptions) -> tuple[Dataset, list[Notice]]:
     """The data with all that the panel needs, and warnings; or an error that says what they lack."""
     _refuse_namesakes(panel, data)
     absent = _absent_markers(panel, data)
@@ -67,15 +69,17 @@ def matched(panel: Panel, data: Dataset, asked: GuardOptions) -> tuple[Dataset, 
     if absent and not asked.allow_missing_markers:
         raise InputError(
             f"The data lack {len(absent)} of the panel's {len(panel.markers)} markers. Add them, or pass "
-            f"--allow-missing-markers to count {counted_as}."
+            f"{option('allow_missing_markers', True)} to count {counted_as}."
         )
-    warnings = [f"Absent from the data, and counted: {counted_as}."] * bool(absent)
+    text = f"Absent from the data, and counted: {counted_as}."
+    warnings = [warning("markers_absent", text, "allow_missing_markers", markers=absent)] if absent else []
     warnings += _check_references(panel, data, asked)
     for covariate in panel.covariates:
         if (gaps := np.isnan(covariate.encode(data)[:, 0])).all():
             raise InputError(f"The covariate {covariate.name!r} is empty, and the panel needs it. Fill it in.")
         if gaps.any():
-            warnings.append(f"{listing(data.samples.index[gaps])} lack {covariate.name!r}, and got its training mean.")
+            text = f"{listing(data.samples.index[gaps])} lack {covariate.name!r}, and got its training mean."
+            warnings.append(warning("covariate_missing", text, covariate=covariate.name))
     return _with_zeros(data, [name for name in absent if fills[name] == "zero"]), warnings
 
 
@@ -94,7 +98,7 @@ def _absent_markers(panel: Panel, data: Dataset) -> list[str]:
     """A column that is empty in a sample or two, or whose marker is often undetected, is not absent."""
     count = len(panel.markers)
     is_empty = np.isnan(panel.values(data)[:, :count]).all(axis=0)
-    is_empty &= (panel.preprocessor.gap_sides == 0) | (panel.ranges.blank_shares[:count] < RARELY_BLANK)
+    is_empty &= (panel.preprocessor.gaps.gap_sides == 0) | (panel.ranges.blank_shares[:count] < RARELY_BLANK)
     is_empty &= data.n_samples >= _ENOUGH_TO_MISS
     return [
         name for name, empty in zip(panel.markers, is_empty, strict=True) if empty or name not in data.features.index
@@ -103,12 +107,12 @@ def _absent_markers(panel: Panel, data: Dataset) -> list[str]:
 
 def _fill(panel: Panel, marker: int) -> str:
     """Tables of counts and of taxa leave out the features that no sample has."""
-    normaliser = panel.preprocessor.normalisers[panel.preprocessor.layers[marker]]
+    normaliser = panel.preprocessor.loading.normaliser_of(marker)
     is_count = normaliser is not None and normaliser.method in ("total", "ratio")
     zero_share = panel.ranges.zero_shares[marker]
-    if panel.preprocessor.cofactors[marker] > 0 and (zero_share >= RARELY_BLANK or (is_count and zero_share)):
+    if panel.preprocessor.logs.cofactors[marker] > 0 and (zero_share >= RARELY_BLANK or (is_count and zero_share)):
         return "zero"
-    return "undetected" if panel.preprocessor.gap_sides[marker] else "the training mean"
+    return "undetected" if panel.preprocessor.gaps.gap_sides[marker] else "the training mean"
 
 
 def _with_zeros(data: Dataset, names: list[str]) -> Dataset:
@@ -120,13 +124,13 @@ def _with_zeros(data: Dataset, names: list[str]) -> Dataset:
     return data.holding(Measurements.side_by_side([data.measurements, zeros]), features=features)
 
 
-def _check_references(panel: Panel, data: Dataset, asked: GuardOptions) -> list[str]:
+def _check_references(panel: Panel, data: Dataset, asked: GuardOptions) -> list[Notice]:
     first = len(panel.markers)
     references = panel.ranges.watched[first : first + panel.ranges.n_references] or panel.references
     absent = [name for name in references if name not in data.features.index]
     if not absent:
         return []
-    is_total = any(each and each.method == "total" for each in panel.preprocessor.normalisers)
+    is_total = any(each and each.method == "total" for each in panel.preprocessor.loading.normalisers)
     against = f"the total of {len(panel.references):,}" if is_total else f"{len(panel.references):,} reference"
     problem = (
         f"The panel measures each sample's loading by {against} features, and the data lack {listing(absent, 20)}."
@@ -134,5 +138,5 @@ def _check_references(panel: Panel, data: Dataset, asked: GuardOptions) -> list[
     if len(absent) > len(references) / 2:
         raise InputError(f"{problem} Add them: without them a fuller sample would pass for a change in the markers.")
     if len(absent) > _FEW_REFERENCES_ABSENT * len(references) and not asked.allow_missing_markers:
-        raise InputError(f"{problem} Add them, or pass --allow-missing-markers to use the rest.")
-    return [f"{problem} The rest were used."]
+        raise InputError(f"{problem} Add them, or pass {option('allow_missing_markers', True)} to use the rest.")
+    return [warning("references_absent", f"{problem} The rest were used.", references=absent)]

@@ -1,6 +1,6 @@
 """A panel that is ready to apply: how to read the data, frozen preprocessing, model, calibration and threshold."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,10 +10,10 @@ from panelwise.dataset import Dataset
 from panelwise.models.calibration import Calibration
 from panelwise.models.frozen import Model
 from panelwise.panel.ranges import Ranges, columns_of
-from panelwise.preprocessing import Preprocessor
+from panelwise.preprocessing import Preprocessor, Samples
 from panelwise.study.columns import Covariate, encode_all
 from panelwise.study.outcomes import Target
-from panelwise.tasks import Held
+from panelwise.tasks import Predictions
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,11 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class OperatingPoint:
+    threshold: float  # an output from here up is a positive call
+
+
+@dataclass(frozen=True)
 class Panel:
     target: Target
     reading: Reading
@@ -41,25 +46,29 @@ class Panel:
     model: Model
     calibration: Calibration
     prevalence: float | None  # of the positive class, at which the probabilities hold
-    threshold: float  # the operating point
+    operating_point: OperatingPoint
     ranges: Ranges
     supported: bool | None = None  # whether its run found signal
 
     def values(self, data: Dataset) -> np.ndarray:
         return columns_of(data, self.markers + self.references)
 
+    def samples(self, data: Dataset, columns: Sequence[str] | None = None) -> Samples:
+        """For a preprocessor: the markers and references, or else these columns."""
+        table = self.values(data) if columns is None else columns_of(data, columns)
+        return Samples(table, all_covariates=encode_all(self.covariates, data))
+
     def on_model_scale(self, data: Dataset) -> np.ndarray:
         """The markers normalised and logged, one column each."""
-        return self.preprocessor.on_model_scale(self.values(data), np.arange(len(self.markers))).T
+        return self.preprocessor.on_model_scale(self.samples(data)).T
 
     def inputs(self, data: Dataset) -> np.ndarray:
-        markers = self.preprocessor.apply(self.values(data), np.arange(len(self.markers)))
-        covariates = encode_all(self.covariates, data)
-        return np.hstack([markers, self.covariate_preprocessor.apply(covariates, np.arange(covariates.shape[1]))])
+        covariates = Samples(encode_all(self.covariates, data))
+        return np.hstack([self.preprocessor.apply(self.samples(data)), self.covariate_preprocessor.apply(covariates)])
 
-    def predict(self, data: Dataset) -> Held:
-        outputs = self.target.task.outputs(self.model.scores(self.inputs(data)), self.calibration)
-        return Held(outputs, np.full(data.n_samples, self.threshold))
+    def predict(self, data: Dataset) -> Predictions:
+        outputs = self.target.task.link.outputs(self.model.scores(self.inputs(data)), self.calibration)
+        return Predictions(outputs, np.full(data.n_samples, self.operating_point.threshold))
 
     def contributions(self, data: Dataset) -> np.ndarray:
         """Shape (samples, markers): how far the top score falls when a marker is put at its training mean."""
@@ -70,10 +79,10 @@ class Panel:
         return self.calibration.slope * np.column_stack([(scores - each)[rows, leading] for each in without])
 
     def weights(self) -> np.ndarray:
-        return input_weights(self.model, len(self.markers) + len(self.covariate_preprocessor.means))
+        return score_shares(self.model, len(self.markers) + self.covariate_preprocessor.n_features)
 
 
-def input_weights(model: Model, count: int) -> np.ndarray:
+def score_shares(model: Model, count: int) -> np.ndarray:
     """The share of the score that rests on each input. A model that is no formula is taken to use all alike."""
     sizes = np.linalg.norm(model.arrays["coef"], axis=0) if model.kind == "linear" else np.ones(count)
     return sizes / max(sizes.sum(), 1e-300)

@@ -35,15 +35,13 @@ class Ranges:
     counts: np.ndarray  # (strata, watched): the patients with a value
     blank_shares: np.ndarray  # (watched,) in the stratum with most empty cells
     zero_shares: np.ndarray  # (watched,)
-    limits: np.ndarray  # (2, markers): beyond these a sample is far outside the training range
+    # (markers,) A sample beyond these is far outside the training range.
+    lower_limits: np.ndarray
+    upper_limits: np.ndarray
 
     @property
     def watched(self) -> tuple[str, ...]:
         return self.columns[: self.spreads.shape[1]]
-
-    def measured(self, data: Dataset) -> np.ndarray:
-        """Shape (watched, samples), on the model's scale."""
-        return self.preprocessor.measured(columns_of(data, self.columns), np.arange(len(self.watched)))
 
 
 def columns_of(data: Dataset, names: Sequence[str]) -> np.ndarray:
@@ -73,17 +71,20 @@ def training_ranges(
     if len(references) > _MOST_REFERENCES:  # a total, which its largest parts stand for
         amounts = study.X[np.ix_(rows[:: len(rows) // 50 + 1], references)]
         references = references[np.argsort(-amounts.sum(axis=0, where=np.isfinite(amounts)))[:_MOST_REFERENCES]]
-    others = np.flatnonzero((fitted.spreads > 0) & np.isin(fitted.layers, fitted.layers[markers]))
+    others = np.flatnonzero(
+        (fitted.scaling.spreads > 0) & np.isin(fitted.loading.layers, fitted.loading.layers[markers])
+    )
     others = np.setdiff1d(others, [*markers, *references])
     watched = np.concatenate([markers, references, others[:: len(others) // _SENTINELS + 1]])
     needed, preprocessor = fitted.narrowed(watched)
 
-    values, raw = fitted.measured(study.X, watched, rows), study.X[np.ix_(rows, watched)]
+    values, raw = fitted.measured(study.samples(rows), watched), study.X[np.ix_(rows, watched)]
     strata = study.task.strata(study.y[rows])
     members = [strata == stratum for stratum in np.unique(strata)]
     summaries = np.array([[levels_and_spread(row[own]) for row in values] for own in members]).transpose(0, 2, 1)
     levels, spreads, counts = summaries[:, :3], summaries[:, 3], summaries[:, 4]
     own = slice(len(markers))
+    lower_limits, upper_limits = _limits(fitted.narrowed(markers)[1], levels[:, 1, own], spreads[:, own], weights)
     return Ranges(
         columns=tuple(names[needed]),
         n_references=len(references),
@@ -93,16 +94,17 @@ def training_ranges(
         counts=counts * study.of(rows).n_patients / len(rows),
         blank_shares=np.max([np.isnan(raw[each]).mean(axis=0) for each in members], axis=0),
         zero_shares=(raw == 0).mean(axis=0),
-        limits=_limits(fitted.narrowed(markers)[1], levels[:, 1, own], spreads[:, own], weights),
+        lower_limits=lower_limits,
+        upper_limits=upper_limits,
     )
 
 
 def _limits(markers: Preprocessor, means: np.ndarray, spreads: np.ndarray, weights: np.ndarray) -> np.ndarray:
     within = np.fmax.reduce(spreads, axis=0, initial=0)
-    within = np.where(within > 0.1 * markers.spreads, within, markers.spreads)
+    within = np.where(within > 0.1 * markers.scaling.spreads, within, markers.scaling.spreads)
     from_means, from_values = np.where(weights[:, None] >= _WEIGHTY, _FAR_IF_WEIGHTY, _FAR_OTHERWISE).T * within
-    low = np.fmin(np.fmin.reduce(means, axis=0) - from_means, markers.floors - from_values)
-    high = np.fmax(np.fmax.reduce(means, axis=0) + from_means, markers.ceilings + from_values)
+    low = np.fmin(np.fmin.reduce(means, axis=0) - from_means, markers.gaps.floors - from_values)
+    high = np.fmax(np.fmax.reduce(means, axis=0) + from_means, markers.gaps.ceilings + from_values)
     # No sample gets a call from a value that had to be cut, unless it was raised to a common detection limit.
-    low = np.where(markers.lows < markers.floors, np.maximum(low, markers.lows), low)
-    return np.array([low, np.minimum(high, markers.highs)])
+    low = np.where(markers.scaling.lows < markers.gaps.floors, np.maximum(low, markers.scaling.lows), low)
+    return np.array([low, np.minimum(high, markers.scaling.highs)])

@@ -49,12 +49,12 @@ class _Comparison:
 
     def __init__(self, panel: Panel, data: Dataset) -> None:
         self.ranges = ranges = panel.ranges
-        self.values = ranges.measured(data)
+        self.values = ranges.preprocessor.measured(panel.samples(data, ranges.columns))
         self.raw = columns_of(data, ranges.watched)
         summaries = np.array([levels_and_spread(row) for row in self.values]).T
         summaries[:4, summaries[4] < _FEWEST] = np.nan
         self.levels, self.spread, self.count = summaries[:3], summaries[3], np.maximum(summaries[4], 1)
-        self.is_logged = ~np.isnan(ranges.preprocessor.cofactors)
+        self.is_logged = ~np.isnan(ranges.preprocessor.logs.cofactors)
         # Flags and features that are mostly zero have no level or spread to speak of.
         self.is_measured = (ranges.zero_shares < 0.3) & (ranges.spreads > 0).any(axis=0)
 
@@ -63,7 +63,7 @@ class _Comparison:
         self.n_smallest = np.fmin.reduce(np.where(counts > 0, counts, np.nan), axis=0)
         self.usual = np.nansum(ranges.levels[:, 1] * counts, axis=0) / self.n_trained
         self.within = np.sqrt(np.nansum(ranges.spreads**2 * counts, axis=0) / self.n_trained)
-        self.within = np.where(self.within > 0, self.within, ranges.preprocessor.spreads)
+        self.within = np.where(self.within > 0, self.within, ranges.preprocessor.scaling.spreads)
         self.lowest, self.highest = np.fmin.reduce(ranges.levels, axis=0), np.fmax.reduce(ranges.levels, axis=0)
         self.shift = self.levels[1] - self.usual
         # How far each level lies beyond what any mix of the classes could give, in the direction of the shift.
@@ -95,9 +95,9 @@ class _Comparison:
 
     def gross(self) -> np.ndarray:
         within = np.fmax.reduce(self.ranges.spreads, axis=0, initial=0)
-        within = np.where(self.is_measured, np.maximum(within, self.within), self.ranges.preprocessor.spreads)
+        within = np.where(self.is_measured, np.maximum(within, self.within), self.ranges.preprocessor.scaling.spreads)
         is_far = (self.excess > _GROSS * np.where(within > 0, within, np.nan)).all(axis=0)
-        are_logs = (self.ranges.preprocessor.cofactors == 0) & (self._negatives().mean(axis=0) > 0.2)
+        are_logs = (self.ranges.preprocessor.logs.cofactors == 0) & (self._negatives().mean(axis=0) > 0.2)
         return is_far | are_logs | self.stretched(_GROSS_STRETCH)
 
     def _negatives(self) -> np.ndarray:
@@ -105,7 +105,7 @@ class _Comparison:
 
     def all_shifted(self) -> np.ndarray:
         """The features of each layer that moved together by more than chance and the mix of classes explain."""
-        found, layers = np.zeros(len(self.shift), bool), self.ranges.preprocessor.layers
+        found, layers = np.zeros(len(self.shift), bool), self.ranges.preprocessor.loading.layers
         for layer in np.unique(layers):
             own = (layers == layer) & self.is_measured & np.isfinite(self.shift) & (self.within > 0)
             if own.sum() < 3:
@@ -123,10 +123,12 @@ class _Comparison:
     def describe(self, feature: int) -> str:
         frozen, name = self.ranges.preprocessor, self.ranges.watched[feature]
         trained = np.array([self.lowest[0, feature], self.usual[feature], self.highest[2, feature]])
-        here, trained = (undo_log_scale(each, frozen.cofactors[feature]) for each in (self.levels[:, feature], trained))
-        if frozen.cofactors[feature] == 0 and self._negatives()[:, feature].any():
+        here, trained = (
+            undo_log_scale(each, frozen.logs.cofactors[feature]) for each in (self.levels[:, feature], trained)
+        )
+        if frozen.logs.cofactors[feature] == 0 and self._negatives()[:, feature].any():
             here = np.quantile(self.raw[np.isfinite(self.raw[:, feature]), feature], [0.15, 0.5, 0.85])
-        is_normalised = frozen.normalisers[frozen.layers[feature]] is not None
+        is_normalised = frozen.loading.normaliser_of(feature) is not None
         return _both_ranges(f"{name!r}{', once normalised,' * is_normalised}", here, trained)
 
 
@@ -150,7 +152,7 @@ def _covariates_in_other_units(panel: Panel, data: Dataset) -> list[str]:
     frozen, terms = panel.covariate_preprocessor, [each for each in panel.covariates for _ in each.terms]
     found = []
     for covariate, values, mean, spread in zip(
-        terms, encode_all(panel.covariates, data).T, frozen.means, frozen.spreads, strict=True
+        terms, encode_all(panel.covariates, data).T, frozen.scaling.means, frozen.scaling.spreads, strict=True
     ):
         here = np.nanquantile(values, [0.15, 0.5, 0.85])
         if not covariate.levels and abs(here[1] - mean) > _GROSS * spread > 0:

@@ -9,6 +9,7 @@ from scipy.stats import rankdata
 from panelwise.errors import InputError
 from panelwise.kernels.scaling import moments
 from panelwise.preprocessing.settings import Layer, Outcomes
+from panelwise.spelling import option
 
 _FEWEST_REFERENCES, _MOST_REFERENCES = 5, 20
 _REFERENCE_NOISE = 0.02  # the share of a typical feature's variance that the references' own noise may add
@@ -114,14 +115,16 @@ def loading_of_intensities(
     layer: Layer,
     probed: np.ndarray,
     method: str,
-    raw: bool,
+    is_linear: bool,
     outcomes: Outcomes | None,
 ) -> Loading:
     """Unasked, loading is removed only where it is large or goes with the outcome: references cost assays and noise."""
     probe = finite(columns[np.ix_(probed, rows)])
     if method == "total" and (probe < 0).any():
-        raise InputError("--normalize total needs raw amounts, but there are negative values. Use median.")
-    logs = np.log2(np.where(probe > 0, probe, np.nan)) if raw else probe
+        raise InputError(
+            f"{option('normalize', 'total')} needs raw amounts, but there are negative values. Use median."
+        )
+    logs = np.log2(np.where(probe > 0, probe, np.nan)) if is_linear else probe
     seen, levels, spreads = moments(logs)
     is_measured = (np.diff(np.sort(logs, axis=1), axis=1) > 0).sum(axis=1) >= 4
     steady = np.flatnonzero((seen >= 0.9 * len(rows)) & is_measured)
@@ -136,8 +139,10 @@ def loading_of_intensities(
         return Loading(_total(columns, rows, layer), is_tied)
     is_large = sizes.var() >= max(0.25**2, 0.1 * np.median(spreads[steady]) ** 2)
     # In a small table, the markers themselves make up the level.
-    is_needed = (is_tied and len(probed) >= 50) or (is_large and raw and len(probed) >= 100 and not (probe < 0).any())
+    is_needed = (is_tied and len(probed) >= 50) or (
+        is_large and is_linear and len(probed) >= 100 and not (probe < 0).any()
+    )
     if method == "auto" and not is_needed:
         return Loading(None)
     chosen = steady[_steadiest(deviations - sizes)]
-    return Loading(Normaliser("mean", not raw, probed[chosen], levels[chosen]), is_tied)
+    return Loading(Normaliser("mean", not is_linear, probed[chosen], levels[chosen]), is_tied)

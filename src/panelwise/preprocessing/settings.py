@@ -31,9 +31,12 @@ class Layer:
     stop: int
     scale: str | None = None
     is_ct: bool = False  # so that an undetected value is high
-    limits: np.ndarray | None = (
-        None  # (2, width): each feature's stated lower and upper limit; None if none is censored
-    )
+    # Shape (2, width): each feature's stated lower and upper limit. None if no value lies beyond one.
+    limits: np.ndarray | None = None
+
+    @property
+    def width(self) -> int:
+        return self.stop - self.start
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from panelwise.errors import InputError, listing
 from panelwise.options.reading import ReadOptions
 from panelwise.readers import names
 from panelwise.readers.grids.table import find_column
+from panelwise.spelling import option
 
 Texts = Sequence[str] | np.ndarray
 _DATE = re.compile(
@@ -61,9 +62,9 @@ def assemble(
 
 
 def with_ids_from(data: Dataset, name: str) -> Dataset:
-    """Take the samples' ids from the column that --id-column names."""
+    """Take the samples' ids from the column that `id_column` names."""
     table = data.samples.reset_index(allow_duplicates=True)
-    if not (place := find_column(list(table.columns), name, "--id-column")):
+    if not (place := find_column(list(table.columns), name, "id_column")):
         return data
     ids = pd.Index(map(spell, table.iloc[:, place]), dtype=object, name=table.columns[place])
     others = table if ids.name == data.subject else table.drop(columns=ids.name)
@@ -80,7 +81,9 @@ def without_control_samples(data: Dataset, kinds: Texts, options: ReadOptions) -
         ids = np.where(is_control, names.told_apart(list(data.samples.index)), data.samples.index)
         return replace(data, samples=data.samples.set_axis(pd.Index(ids, dtype=object, name=data.samples.index.name)))
     if is_control.all():
-        raise InputError(f"It has no study samples, only controls ({_tally(kinds)}). --keep-controls reads those.")
+        raise InputError(
+            f"It has no study samples, only controls ({_tally(kinds)}). {option('keep_controls', True)} reads those."
+        )
     return data.take_samples(~is_control).noting(left_out_note("control samples", kinds))
 
 
@@ -90,7 +93,9 @@ def without_control_features(data: Dataset, kinds: Texts, options: ReadOptions) 
     if options.keep_controls or not is_control.any():
         return data
     if is_control.all():
-        raise InputError(f"All its features are controls ({_tally(kinds)}). --keep-controls reads those.")
+        raise InputError(
+            f"All its features are controls ({_tally(kinds)}). {option('keep_controls', True)} reads those."
+        )
     return data.take_features(~is_control).noting(left_out_note("features", kinds))
 
 
@@ -115,7 +120,9 @@ def as_linear(data: Dataset, software: str) -> Dataset:
     """For a format whose values are large and linear, unless someone has edited the file."""
     if (data.values > _LARGEST_LOG).any():
         return replace(data, scale="linear")
-    return data.noting(f"The values are too small for {software}'s own; --scale log says that they are logs.")
+    return data.noting(
+        f"The values are too small for {software}'s own; {option('scale', 'log')} says that they are logs."
+    )
 
 
 def as_intensities(data: Dataset, software: str) -> Dataset:
@@ -129,7 +136,7 @@ def as_intensities(data: Dataset, software: str) -> Dataset:
 
 
 def left_out_note(what: str, kinds: Texts) -> str:
-    return f"Left out {sum(map(bool, kinds)):,} {what} ({_tally(kinds)}); --keep-controls keeps them."
+    return f"Left out {sum(map(bool, kinds)):,} {what} ({_tally(kinds)}); {option('keep_controls', True)} keeps them."
 
 
 def _tally(kinds: Texts) -> str:

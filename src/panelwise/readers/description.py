@@ -8,6 +8,7 @@ import pandas as pd
 
 from panelwise.dataset import Dataset, as_levels, as_numbers
 from panelwise.errors import listing
+from panelwise.spelling import option
 
 _MOST_CLASSES = 12
 _MOST_LEVELS_LISTED = 50
@@ -16,7 +17,7 @@ _OF_THE_RUN = re.compile(r"SlideId|Subarray|Barcode|\w*NormScale|ANMLFraction|fr
 
 
 def describe(data: Dataset) -> dict[str, Any]:
-    """The facts that `inspect --json` prints."""
+    """The facts that `inspect` prints as JSON."""
     is_missing = np.isnan(data.values)
     columns = {str(name): _describe_column(column) for name, column in data.samples.items()}
     targets = [
@@ -94,10 +95,13 @@ def describe_text(data: Dataset) -> str:
         lines += ["", "Notes", *(f"  {note}" for note in data.notes)]
     if facts["targets"]:
         width = min(max(map(len, facts["targets"])), 32)
-        lines += ["", "Columns that could be a --target"]
+        lines += ["", f"Columns that could be a {option('target')}"]
         lines += [f"  {name:<{width}}  {_column_line(facts['columns'][name])}" for name in facts["targets"]]
     else:
-        lines += ["", "No sample column could be a --target. Add a table with --samples, or name a feature."]
+        lines += [
+            "",
+            f"No sample column could be a {option('target')}. Add a table with {option('samples')}, or name a feature.",
+        ]
     if others := [name for name in facts["sample_columns"] if name not in facts["targets"]]:
         lines += ["", f"Other sample columns: {listing(others, 30)}"]
     return "\n".join(lines)

@@ -18,6 +18,7 @@ from typing import IO, Any
 
 from panelwise.errors import InputError, listing, suggestion
 from panelwise.readers import limits
+from panelwise.spelling import option
 
 ZIP = b"PK\x03\x04"
 _COMPRESSIONS: dict[bytes, Callable[[io.BytesIO], Any]] = {
@@ -79,8 +80,8 @@ def import_extra(module: str, extra: str) -> ModuleType:
         ) from None
 
 
-def load(path: Path, wanted: str | None = None, option: str = "--sheet") -> File:
-    """`wanted` is the member of a zip archive that `option` names."""
+def load(path: Path, wanted: str | None = None, option_name: str = "sheet") -> File:
+    """`wanted` is the member of a zip archive that the option `option_name` names."""
     try:
         limits.check_bytes(path.stat().st_size)
         stored = path.read_bytes()
@@ -97,7 +98,7 @@ def load(path: Path, wanted: str | None = None, option: str = "--sheet") -> File
             raise InputError("It is an archive of archives. Unpack it first.")
         if signature := next((signature for signature in _COMPRESSIONS if re.match(signature, content)), None):
             content = _decompress(content, signature, len(stored))
-        elif content.startswith(ZIP) and (member := _unzip(content, wanted, option, len(stored))):
+        elif content.startswith(ZIP) and (member := _unzip(content, wanted, option_name, len(stored))):
             content, name = member
             was_named |= bool(wanted and name.endswith(wanted))
         else:
@@ -126,7 +127,7 @@ def _unpack(stream: IO[bytes], stored_size: int) -> bytes:
     return unpacked.getvalue()
 
 
-def _unzip(packed: bytes, wanted: str | None, option: str, stored_size: int) -> tuple[bytes, str] | None:
+def _unzip(packed: bytes, wanted: str | None, option_name: str, stored_size: int) -> tuple[bytes, str] | None:
     """The one data file in the archive, and its name; None for a workbook, which is a zip too."""
     with parsing("a zip archive or workbook"), zipfile.ZipFile(io.BytesIO(packed)) as archive:
         limits.check_bytes(sum(entry.file_size for entry in archive.infolist()), stored_size)
@@ -135,8 +136,8 @@ def _unzip(packed: bytes, wanted: str | None, option: str, stored_size: int) -> 
         names = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
         if any(name.endswith("/data/feature-table.biom") for name in names):
             raise InputError(
-                "This is a QIIME 2 artifact. Unpack it with 'qiime tools export', and pass the table that "
-                "'biom convert --to-tsv' makes of it."
+                "This is a QIIME 2 artifact. Unpack it with 'qiime tools export', and pass the table that 'biom "
+                "convert --to-tsv' makes of it."
             )
         candidates = [name for name in names if wanted in (name, PurePosixPath(name).name)] or [
             name for name in names if not _PACKAGING.search(PurePosixPath(name).name)
@@ -144,6 +145,8 @@ def _unzip(packed: bytes, wanted: str | None, option: str, stored_size: int) -> 
         if not candidates or "[Content_Types].xml" in names:
             raise InputError("It holds no table.")
         if len(candidates) > 1:
-            raise InputError(f"The archive holds {listing(candidates)}. Name the one to read with {option}.")
+            raise InputError(
+                f"The archive holds {listing(candidates)}. Name the one to read with {option(option_name)}."
+            )
         with archive.open(candidates[0]) as stream:
             return _unpack(stream, stored_size), candidates[0]

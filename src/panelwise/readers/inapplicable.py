@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from panelwise.errors import InputError
 from panelwise.options.reading import ReadOptions
+from panelwise.spelling import option
 
 Source = TypeVar("Source")
 Result = TypeVar("Result")
@@ -14,22 +15,22 @@ Result = TypeVar("Result")
 class InapplicableOption(InputError):
     """It is passed over if another file takes the option, or if a saved panel gave it."""
 
-    def __init__(self, option: str, message: str) -> None:
+    def __init__(self, name: str, message: str) -> None:
         super().__init__(message)
-        self.option = option.removeprefix("--").replace("-", "_")
+        self.option = name
 
     def __reduce__(self) -> tuple[type, tuple[str, str]]:
         return type(self), (self.option, str(self))
 
 
-def no_effect(option: str, reason: str) -> InapplicableOption:
-    return InapplicableOption(option, f"{option} has no effect here: {reason}. Leave it out.")
+def no_effect(name: str, reason: str) -> InapplicableOption:
+    return InapplicableOption(name, f"{option(name)} has no effect here: {reason}. Leave it out.")
 
 
 def refuse_options(options: ReadOptions, reason: str, *unused: str) -> None:
     for name in unused:
         if getattr(options, name) != getattr(ReadOptions, name):
-            raise no_effect("--" + name.replace("_", "-"), reason)
+            raise no_effect(name, reason)
 
 
 def read_each(

@@ -14,6 +14,7 @@ from panelwise.errors import InputError, listing
 from panelwise.readers import names
 from panelwise.readers.grids.table import as_slice
 from panelwise.readers.ids import match_ids, refuse_repeats
+from panelwise.spelling import option
 
 
 def named_layers(source: Any) -> dict[str, Any] | None:
@@ -59,7 +60,7 @@ def join_layers(layers: dict[str, Dataset]) -> Dataset:
     shared = np.all([found >= 0 for found in places.values()], axis=0)
     if not shared.any():
         examples = "; ".join(f"{name} has {listing(layer.samples.index, 2)}" for name, layer in layers.items())
-        raise InputError(f"No sample id is in every layer: {examples}. Name the id column with --id-column.")
+        raise InputError(f"No sample id is in every layer: {examples}. Name the id column with {option('id_column')}.")
     notes = [f"{name}: {note}" for name, layer in layers.items() for note in layer.notes]
     notes.append(f"{shared.sum():,} samples matched in all {len(layers)} layers.")
     samples, parts = first.samples.loc[shared, []], []

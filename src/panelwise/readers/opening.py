@@ -16,7 +16,7 @@ def open_grids(file: files.File, sheet: str | None, options: ReadOptions) -> lis
     if r_data.SIGNATURE.match(file.content):
         return list(r_data.read_grids(file.content, wanted, options))
     if wanted is not None:
-        raise InapplicableOption("--sheet", f"It has no sheets, so {wanted!r} names none. Leave that option out.")
+        raise InapplicableOption("sheet", f"It has no sheets, so {wanted!r} names none. Leave that option out.")
     if file.content.startswith(parquet.SIGNATURE):
         return [parquet.read_grid(file.content, options)]
     if spss_stata.SIGNATURE.match(file.content):

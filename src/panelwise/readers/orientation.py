@@ -15,6 +15,7 @@ from panelwise.readers.grids.table import Table
 from panelwise.readers.ids import embedded_ids, loose_key
 from panelwise.readers.inapplicable import no_effect
 from panelwise.readers.request import Request
+from panelwise.spelling import option
 
 Orientation = Literal["rows", "columns"]
 _UNITS = re.compile(r"units?|#q2:types|", re.IGNORECASE)
@@ -36,19 +37,22 @@ def orient(table: Table, header: Header, request: Request) -> tuple[Orientation,
     n_rows, n_columns = table.numbers.shape
     if max(n_rows, n_columns) >= max(500, 5 * min(n_rows, n_columns)):
         guess: Orientation = "rows" if n_columns > n_rows else "columns"
-        return guess, [f"Only the shape suggests that the samples are the {guess}; if not, use --orientation."]
+        return guess, [
+            f"Only the shape suggests that the samples are the {guess}; if not, use {option('orientation')}."
+        ]
     raise _ambiguous(table)
 
 
 def check_orientation(options: ReadOptions, known: Orientation) -> None:
     if options.orientation not in ("auto", known):
-        raise no_effect("--orientation", f"in this format the samples are the {known}")
+        raise no_effect("orientation", f"in this format the samples are the {known}")
 
 
 def _ambiguous(table: Table) -> InputError:
     return InputError(
         f"The samples could be the rows ({listing(table.text(0), 2)}) or the columns "
-        f"({listing(table.header[1:], 2)}). Say which with --orientation rows or --orientation columns."
+        f"({listing(table.header[1:], 2)}). Say which with {option('orientation', 'rows')} or "
+        f"{option('orientation', 'columns')}."
     )
 
 

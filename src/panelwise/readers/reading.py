@@ -11,6 +11,7 @@ from panelwise.options.reading import ReadOptions
 from panelwise.readers import recipe, sample_tables
 from panelwise.readers.assemble import without_control_samples
 from panelwise.readers.control_samples import control_kinds
+from panelwise.readers.gene_names import with_gene_names
 from panelwise.readers.ids import refuse_repeats
 from panelwise.readers.inapplicable import read_each, refuse_options
 from panelwise.readers.layers import join_layers
@@ -19,6 +20,7 @@ from panelwise.readers.shaping import shape
 from panelwise.readers.sources import read_data, read_sample_tables
 from panelwise.readers.study_folder import inputs_of
 from panelwise.readers.undetected import with_undetected_values
+from panelwise.spelling import option
 
 
 def read(
@@ -52,7 +54,7 @@ def read(
     loaded += read_each(read_sample_tables, [(table, options) for table in options.samples], replayed)
     if not options.samples:
         unused = {"samples_sheet", "samples_id_column", "match_by_order"}.difference(replayed)
-        refuse_options(options, "there is no --samples table", *sorted(unused))
+        refuse_options(options, f"there is no {option('samples')} table", *sorted(unused))
     tables = [sheets for sheets, _ in loaded]
     hints = Hints(sample_tables.known_ids(tables), frozenset(expected_features))
     stated = recipe.for_layers(options, replayed, len(inputs.layers))
@@ -65,6 +67,8 @@ def read(
     data = replace(data, sources=data.sources + tuple(file for _, files in loaded for file in files))
     if not isinstance(source, Dataset):
         data = without_control_samples(data, control_kinds(data), options)
+    if options.gene_names:
+        data = with_gene_names(data, options.gene_names)
     data = shape(data, options, replayed)
     _check(data)
     return recipe.recorded(data, options, list(layers.values())).noting(*inputs.notes)
@@ -74,14 +78,18 @@ def _check(data: Dataset) -> None:
     ids = data.samples.index
     if n_blank := (ids == "").sum():
         raise InputError(
-            f"{n_blank:,} samples have no id in {ids.name!r}. Fill them in, or name another column with --id-column."
+            f"{n_blank:,} samples have no id in {ids.name!r}. Fill them in, or name another column with "
+            f"{option('id_column')}."
         )
     if not ids.is_unique:
         refuse_repeats(
-            ids, f"Correct it, name another column with --id-column, or use --average-replicates {ids.name!r}."
+            ids,
+            f"Correct it, name another column with {option('id_column')}, or use "
+            f"{option('average_replicates', ids.name)}.",
         )
     if not data.n_features:
         raise InputError(
             "No features are left. Columns of numbers are features unless their names are clinical; "
-            "--features names others, and a table that only describes samples belongs after --samples."
+            f"{option('features')} names others, and a table that only describes samples belongs after "
+            f"{option('samples')}."
         )

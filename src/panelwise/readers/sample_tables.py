@@ -16,6 +16,7 @@ from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.header import find_header
 from panelwise.readers.grids.table import find_column, typed
 from panelwise.readers.ids import match_embedded_ids, match_ids, match_notes, refuse_repeats
+from panelwise.spelling import option
 
 # A TCGA sample's barcode starts with its patient's, which is all that TCGA's clinical tables have.
 _TCGA_PATIENT = re.compile(r"TCGA[-.]\w\w[-.]\w{4}(?=[-.])")
@@ -112,11 +113,12 @@ def join_all(data: Dataset, files: list[list[SampleTable]], options: ReadOptions
         else:
             table = max(waiting[0], key=len)
             column = options.samples_id_column or next(iter(_id_columns(table) or table.columns))
-            cells = table.columns[list(table.columns)[find_column(list(table.columns), column, "--samples-id-column")]]
+            cells = table.columns[list(table.columns)[find_column(list(table.columns), column, "samples_id_column")]]
             raise InputError(
                 f"No sample id of the data ({listing(data.samples.index, 2)}) matches {table.name} "
-                f"({listing(cells, 2)}). Name the id columns with --id-column and --samples-id-column, "
-                "or use --match-by-order if the rows are in the same order."
+                f"({listing(cells, 2)}). Name the id columns with {option('id_column')} and "
+                f"{option('samples_id_column')}, or use {option('match_by_order', True)} if the rows are in the same "
+                "order."
             )
     return data
 
@@ -170,10 +172,12 @@ def _best_link(data: Dataset, sheets: list[SampleTable], options: ReadOptions) -
         is_same = rival.table is best.table and np.array_equal(rival.places, best.places)
         if rival.strength == best.strength and rival.keys is best.keys and not is_same:
             if rival.table is not best.table:
-                raise InputError(f"Both {best.table.name} and {rival.table.name} fit. Name one with --samples-sheet.")
+                raise InputError(
+                    f"Both {best.table.name} and {rival.table.name} fit. Name one with {option('samples_sheet')}."
+                )
             raise InputError(
-                f"In {best.table.name}, both {best.column!r} and {rival.column!r} hold the sample ids. "
-                "Name the right one with --samples-id-column."
+                f"In {best.table.name}, both {best.column!r} and {rival.column!r} hold the sample ids. Name the right "
+                f"one with {option('samples_id_column')}."
             )
     return best
 
@@ -196,7 +200,7 @@ def _join(data: Dataset, link: _Link) -> Dataset:
         )
     refuse_repeats(
         () if link.is_by_visit else link.used_ids,
-        f"Correct {link.column!r} in {link.table.name}, or name another column with --samples-id-column.",
+        f"Correct {link.column!r} in {link.table.name}, or name another column with {option('samples_id_column')}.",
     )
     notes = match_notes(link.keys, offered, link.places, link.respelled, f"{link.column!r} of {link.table.name}")
     return _attach(data, link.table, link.places, link.column).noting(*notes)
@@ -236,7 +240,9 @@ def _across_visits(data: Dataset, link: _Link) -> _Link:
 def _join_by_order(data: Dataset, sheets: list[SampleTable]) -> Dataset:
     fitting = [table for table in sheets if len(table) == data.n_samples]
     if len(fitting) > 1:
-        raise InputError(f"{listing(table.name for table in fitting)} all fit. Name one with --samples-sheet.")
+        raise InputError(
+            f"{listing(table.name for table in fitting)} all fit. Name one with {option('samples_sheet')}."
+        )
     if not fitting:
         table = max(sheets, key=len)
         raise InputError(

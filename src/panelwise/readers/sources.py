@@ -39,6 +39,7 @@ from panelwise.readers.orientation import Orientation, check_orientation
 from panelwise.readers.request import Hints, Request
 from panelwise.readers.sample_tables import SampleTable, join_if_matching
 from panelwise.readers.vendors.recognition import left_to_right, recognise, vendors_sheet
+from panelwise.spelling import option
 
 # Those that have a specification, each with where its samples are.
 _FORMATS: dict[ModuleType, Orientation] = {
@@ -103,11 +104,11 @@ def read_sample_tables(source: Any, options: ReadOptions) -> tuple[list[SampleTa
         raise InputError(f"The sample table must be a path or a DataFrame, not a {type(source).__name__}.")
     path = Path(source).expanduser()
     with files.naming(source):
-        file = files.load(path, options.samples_sheet, "--samples-sheet")
+        file = files.load(path, options.samples_sheet, "samples_sheet")
         try:
             grids = open_grids(file, options.samples_sheet, options)
         except InapplicableOption as error:
-            raise InapplicableOption("--samples-sheet", str(error)) from None
+            raise InapplicableOption("samples_sheet", str(error)) from None
         tables = []
         for grid in grids if len(grids) > 1 else ():
             # A cover page is no table, and no reason to refuse the other sheets.
@@ -125,7 +126,7 @@ def _read_grid_file(file: files.File, options: ReadOptions, hints: Hints, path: 
         return open_grids(file, None, options) if options.sheet and grid.kind == "excel" else grids
 
     data = _read_grid(Request(grid, hints, path, all_sheets))
-    return data.noting(f"Read the sheet {grid.name!r}; --sheet names another.") if len(grids) > 1 else data
+    return data.noting(f"Read the sheet {grid.name!r}; {option('sheet')} names another.") if len(grids) > 1 else data
 
 
 def _read_grid(request: Request) -> Dataset:

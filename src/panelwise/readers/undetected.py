@@ -9,6 +9,7 @@ import pandas as pd
 from panelwise.dataset import Dataset, spell, to_floats
 from panelwise.dataset.measurements import ABOVE, BELOW, NO_AMPLIFICATION
 from panelwise.options.reading import ReadOptions
+from panelwise.spelling import option
 
 _MOST_CYCLES = 50
 _SENTINEL = re.compile(r"-(1|9+|6{3,}|7{3,}|8{3,})|9{3,}")
@@ -23,7 +24,7 @@ def with_undetected_values(data: Dataset, options: ReadOptions) -> Dataset:
     asked = [code for code in to_floats(options.missing).tolist() if not np.isnan(code)]
     data = _without_codes(data, asked + [0.0] * (options.zeros == "missing"), "as asked")
     for code in _heaps_apart(data, with_zero=options.zeros == "auto"):
-        remedy = "; --zeros values keeps them" if code == 0 else ""
+        remedy = f"; {option('zeros', 'values')} keeps them" if code == 0 else ""
         data = _without_codes(data, [code], f"since they lie far from all other values{remedy}")
     return data
 
@@ -41,7 +42,9 @@ def _with_scale(data: Dataset, scale: str) -> Dataset:
         return as_ct(data)
     if data.censored is not None and (data.censored == NO_AMPLIFICATION).any():
         if scale == "auto" and not (data.values > _MOST_CYCLES).any():
-            return as_ct(data).noting("Read as Ct values, where more cycles mean less; --scale names another scale.")
+            return as_ct(data).noting(
+                f"Read as Ct values, where more cycles mean less; {option('scale')} names another scale."
+            )
         data = replace(data, censored=np.maximum(data.censored, BELOW))
     return data if scale == "auto" else replace(data, scale=scale)  # type: ignore[arg-type]
 

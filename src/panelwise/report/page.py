@@ -6,17 +6,21 @@ from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from panelwise import wording
-from panelwise.analyses import markers
-from panelwise.analyses.compare import rank_column
-from panelwise.analyses.record import Record
-from panelwise.evaluation import forks
-from panelwise.evaluation.workers import job_count
+from panelwise.analyses.common import markers
+from panelwise.analyses.common.record import Record
+from panelwise.analyses.compare.run import rank_column
+from panelwise.execution.workers import Workers, job_count
 from panelwise.report import formats, sweep
 from panelwise.report.figures import catalogue, shown
+from panelwise.report.sections import SECTIONS
 from panelwise.report.workbook import workbook
+from panelwise.tasks import TASKS
+
+Part = tuple[str, Callable[[Record], Any]]  # its name in a message, and what makes it
 
 
 @cache
@@ -30,7 +34,7 @@ def _environment() -> Environment:
     )
     environment.filters |= formats.FILTERS | {"counted": wording.counted, "known": pd.notna}
     environment.globals |= {"shaded": sweep.shaded, "labels": markers.labels, "rank_column": rank_column}
-    environment.globals |= {"most_markers": shown.MOST_MARKERS}
+    environment.globals |= {"most_markers": shown.MOST_MARKERS, "tasks": TASKS}
     return environment
 
 
@@ -42,41 +46,38 @@ def _attempt(part: str, make: Callable[[Record], Any], record: Record) -> tuple[
         return None, f"{part} could not be made ({type(error).__name__}: {error}). The results are not affected."
 
 
-def _made(record: Record, tasks: list[forks.Task]) -> list[tuple[Any, str]]:
-    """In order, within the run's own budget of cores."""
-    asked = record.summary.get("settings", {}).get("jobs", 1)
-    jobs = min(job_count(asked if isinstance(asked, int) else None), job_count(None))
-    if jobs < 2 or not forks.are_safe():
-        return [task(record) for task in tasks]
-    with forks.Forks(min(jobs, len(tasks)) - 1, record) as helpers:
-        results = dict(helpers.map([partial(_numbered, *each) for each in enumerate(tasks)]))
-    return [results[place] for place in range(len(tasks))]
+def _attempt_part(record: Record, part: Part) -> tuple[Any, str]:
+    return _attempt(*part, record)
 
 
-def _numbered(place: int, task: forks.Task, record: Record) -> tuple[int, Any]:
-    return place, task(record)
-
-
-def _figures(record: Record, with_pdf: bool) -> dict[str, forks.Task]:
+def _figures(record: Record, with_pdf: bool) -> dict[str, Part]:
     return {
-        name: partial(_attempt, f"The figure {name!r}", partial(catalogue.drawing, draw, with_pdf=with_pdf))
+        name: (f"The figure {name!r}", partial(catalogue.drawing, draw, with_pdf=with_pdf))
         for name, draw in catalogue.available(record).items()
     }
 
 
 def _page(record: Record, drawings: dict[str, catalogue.Drawing | None]) -> str:
-    template = _environment().get_template(f"{record.summary['command']}.html")
-    return template.render(run=record.summary, tables=record.tables, record=record, drawings=drawings)
+    sections = [section for section in SECTIONS[record.summary.command] if section.applies(record)]
+    return (
+        _environment()
+        .get_template("page.html")
+        .render(run=record.summary, tables=record.tables, record=record, drawings=drawings, sections=sections)
+    )
 
 
 def html(record: Record) -> str:
-    return _page(record, {name: draw(record)[0] for name, draw in _figures(record, with_pdf=False).items()})
+    figures = _figures(record, with_pdf=False)
+    return _page(record, {name: _attempt_part(record, part)[0] for name, part in figures.items()})
 
 
 def files(record: Record) -> tuple[dict[str, bytes], list[str]]:
     """Each file by its path in the run's folder, and a sentence for each part that could not be made."""
     figures = _figures(record, with_pdf=True)
-    book, *drawn = _made(record, [partial(_attempt, "The workbook", workbook), *figures.values()])
+    # A run from another machine may have had more cores than this one.
+    jobs = min(job_count(record.summary.settings.get("jobs", 1)), job_count(None))
+    with Workers(jobs, forks_only=True) as workers:
+        book, *drawn = workers.map(_attempt_part, record, [("The workbook", workbook), *figures.values()], "Drawing")
     drawings = {name: drawing for name, (drawing, _) in zip(figures, drawn, strict=True)}
     page = _attempt("The page", lambda _: _page(record, drawings).encode(errors="replace"), record)
     made: dict[str, bytes] = {}
@@ -91,5 +92,5 @@ def figure_names(record: Record) -> list[str]:
     return list(catalogue.available(record))
 
 
-def figure(record: Record, name: str) -> Figure:
-    return catalogue.figure(catalogue.available(record)[name], record)
+def figure(record: Record, name: str, ax: Axes | None = None) -> Figure:
+    return catalogue.figure(catalogue.available(record)[name], record, ax)

@@ -5,9 +5,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from panelwise.analyses.record import Record
+from panelwise.analyses.common.record import Record
+from panelwise.analyses.published.summary import PublishedSummary
 
-_KEYS = ("lasso_weight", "mrmr_weight", "k", "n_features")
+_KEYS = {
+    "lasso_weight": "LASSO weight",
+    "mrmr_weight": "mRMR weight",
+    "k": "Least votes",
+    "n_features": "Markers",
+    "model": "Model",
+}
 
 
 def model_columns(sweep: pd.DataFrame) -> list[str]:
@@ -17,16 +24,16 @@ def model_columns(sweep: pd.DataFrame) -> list[str]:
 def chosen_cell(record: Record) -> tuple[int, str]:
     """The row's position, and the model."""
     summary, sweep = record.summary, record.tables["sweep"]
-    matches = (sweep[list(summary["chosen"])] == pd.Series(summary["chosen"])).all(axis=1)
-    return int(np.argmax(matches)), summary.get("published", summary)["model"]
+    matches = (sweep[list(summary.chosen)] == pd.Series(summary.chosen)).all(axis=1)
+    return int(np.argmax(matches)), (summary.published if isinstance(summary, PublishedSummary) else summary).model
 
 
 def shaded(record: Record, name: str) -> dict[str, Any]:
     """A table of scores for the page: each cell with its place from the worst (0) to the best (1)."""
     table = record.tables[name]
-    columns = [column for column in model_columns(table) if column != "model"]
+    columns = model_columns(table)
     scores = table[columns].to_numpy(float)
-    sign = -1 if record.summary.get("published", {}).get("lower_is_better") else 1
+    sign = -1 if isinstance(record.summary, PublishedSummary) and record.summary.published.lower_is_better else 1
     # By rank, or one poor model would leave all the others the same shade.
     ranks = pd.Series(sign * scores.round(9).ravel()).rank(pct=True)
     places = ranks.fillna(0).to_numpy().reshape(scores.shape) ** 2
@@ -38,4 +45,4 @@ def shaded(record: Record, name: str) -> dict[str, Any]:
         }
         for row in range(len(table))
     ]
-    return {"columns": columns, "rows": rows}
+    return {"headers": [_KEYS.get(name, name) for name in table.columns], "rows": rows}

@@ -3,15 +3,21 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 
-from panelwise.analyses.markers import labels
-from panelwise.analyses.record import Record
+from panelwise.analyses.common.markers import labels
+from panelwise.analyses.common.record import Record
+from panelwise.analyses.common.summary import SearchSummary
+from panelwise.analyses.compare.summary import CompareSummary
+from panelwise.analyses.discover.summary import DiscoverSummary
+from panelwise.analyses.published.summary import PublishedSummary
+from panelwise.analyses.stratify.summary import StratifySummary
+from panelwise.analyses.validate.summary import PredictSummary
 from panelwise.dataset import Dataset
 from panelwise.errors import listing
+from panelwise.study.question import Question
 from panelwise.wording import counted, number, with_interval
 
 _WIDTH = 110
@@ -53,25 +59,26 @@ def reading(summary_line: str, data: Dataset) -> str:
     return _lines([summary_line, *_wrapped(data.notes)])
 
 
-def question(summary: dict[str, Any], notes: Sequence[str]) -> str:
-    target = summary["target"]
-    if "counts" in target:
-        about = ", ".join(f"{level} {count:,}" for level, count in target["counts"].items())
+def question(asked: Question, notes: Sequence[str]) -> str:
+    task = asked.target.task
+    described = task.describe(asked.study.y)
+    if "counts" in described:
+        about = ", ".join(f"{level} {count:,}" for level, count in described["counts"].items())
     else:
-        about = f"from {target['min']:.4g} to {target['max']:.4g}"
-    about += f"; positive is {target['positive']}" if target["positive"] else ""
-    return _lines([*_wrapped([f"Target {target['name']}, task {summary['task']}: {about}."], ""), *_wrapped(notes)])
+        about = f"from {described['min']:.4g} to {described['max']:.4g}"
+    about += f"; positive is {task.positive}" if task.positive else ""
+    return _lines([*_wrapped([f"Target {asked.target.name}, task {task.name}: {about}."], ""), *_wrapped(notes)])
 
 
 def result(record: Record, already_said: Sequence[str] | None = None) -> str:
     """The verdict first. Notes are shown only to one who has been told the earlier ones."""
     summary = record.summary
-    sections = [_wrapped([summary["verdict"]], ""), _wrapped(summary.get("warnings", ()), "Warning: ")]
-    sections += _DETAILS[summary["command"]](record) if summary["command"] in _DETAILS else []
+    sections = [_wrapped([summary.verdict], ""), _wrapped(summary.warnings, "Warning: ")]
+    sections += _DETAILS[summary.command](record) if summary.command in _DETAILS else []
     sections.append(_context(record))
     if already_said is not None:
-        notes = [note for note in summary["notes"] if note not in already_said]
-        sections.append(_wrapped([*summary.get("preprocessing", ()), *notes], ""))
+        preprocessing = summary.preprocessing if isinstance(summary, SearchSummary) else []
+        sections.append(_wrapped([*preprocessing, *(note for note in summary.notes if note not in already_said)], ""))
     return "\n\n".join(_lines(section) for section in sections if section)
 
 
@@ -95,68 +102,69 @@ def _comparisons(title: str, table: pd.DataFrame, metric: str) -> list[str]:
     return aligned([(title, metric, "the panel's gain"), *rows])
 
 
-def _suspects(summary: dict[str, Any]) -> list[str]:
-    suspects = summary.get("suspects")
-    return (
-        _wrapped([f"Suspect samples, confidently predicted against their label: {listing(suspects, 8)}."], "")
-        if suspects
-        else []
-    )
+def _suspects(suspects: list[str]) -> list[str]:
+    text = f"Suspect samples, confidently predicted against their label: {listing(suspects, 8)}."
+    return _wrapped([text], "") if suspects else []
 
 
-def _discover(record: Record) -> list[list[str]]:
-    summary, tables, estimate = record.summary, record.tables, record.summary["estimate"]
+def _discover(record: Record[DiscoverSummary]) -> list[list[str]]:
+    summary, tables, estimate = record.summary, record.tables, record.summary.estimate
     title = (
-        f"{'Unsupported panel' if tables['panel']['supported'].eq(False).any() else 'Panel'} (model {summary['model']})"
+        f"{'Unsupported panel' if tables['panel']['supported'].eq(False).any() else 'Panel'} (model {summary.model})"
     )
-    headline = f"{estimate['metric']} {with_interval(estimate)}; stability of the panel {number(summary['stability'])}"
+    headline = f"{estimate.metric} {with_interval(estimate)}; stability of the panel {number(summary.stability)}"
     return [
         marker_lines(title, tables["panel"]),
-        [headline, *_comparisons("baseline", tables["baselines"], estimate["metric"])],
-        _comparisons("layer alone", tables["layers"], estimate["metric"]) if "layers" in tables else [],
-        _suspects(summary),
+        [headline, *_comparisons("baseline", tables["baselines"], estimate.metric)],
+        _comparisons("layer alone", tables["layers"], estimate.metric) if "layers" in tables else [],
+        _suspects(summary.suspects),
     ]
 
 
-def _published(record: Record) -> list[list[str]]:
-    own, chosen = record.summary["published"], record.summary["chosen"]
+def _published(record: Record[PublishedSummary]) -> list[list[str]]:
+    own, chosen = record.summary.published, record.summary.chosen
     title = (
-        f"Panel ({own['model']}, weights {chosen['lasso_weight']} and {chosen['mrmr_weight']}, at least "
-        f"{counted(chosen['k'], 'vote')}): {own['metric']} {own['value']:.3f}, optimistic"
+        f"Panel ({own.model}, weights {chosen['lasso_weight']} and {chosen['mrmr_weight']}, at least "
+        f"{counted(chosen['k'], 'vote')}): {own.metric} {own.value:.3f}, optimistic"
     )
     return [marker_lines(title, record.tables["panel"])]
 
 
-def _predict(record: Record) -> list[list[str]]:
-    if record.summary["estimate"] is None:
+def _predict(record: Record[PredictSummary]) -> list[list[str]]:
+    if record.summary.estimate is None:
         table = record.tables["predictions"].round(3).map(lambda cell: "" if pd.isna(cell) else cell)
         table = table.drop(columns="reason") if "reason" in table and not table["reason"].any() else table
         return [aligned([list(table.columns), *table.itertuples(index=False)])]
-    rows = [(name, with_interval(each)) for name, each in record.summary["metrics"].items()]
-    return [aligned([("metric", "value"), *rows]), _suspects(record.summary)]
+    rows = [(name, with_interval(each)) for name, each in record.summary.metrics.items()]
+    return [aligned([("metric", "value"), *rows]), _suspects(record.summary.suspects)]
 
 
-def _stratify(record: Record) -> list[list[str]]:
+def _stratify(record: Record[StratifySummary]) -> list[list[str]]:
     summary, panel, shares = record.summary, record.tables["panel"], ("SEN", "SPC", "PPV", "NPV")
     rows = [
         (
-            row["patients"],
-            row["markers"],
-            with_interval({"value": row["ACC"], "low": row["ACC_low"], "high": row["ACC_high"]}),
+            row.patients,
+            row.markers,
+            with_interval({"value": row.ACC, "low": row.ACC_low, "high": row.ACC_high}),
             *(number(row[key]) for key in shares),
         )
-        for row in summary["performance"]
+        for row in summary.performance
     ]
-    sections = [[f"By {summary['design']['evaluation']}", *aligned([("patients", "markers", "ACC", *shares), *rows])]]
+    sections = [
+        [
+            f"By {summary.design.evaluation}",
+            *aligned([("patients", "markers", "accuracy", "sensitivity", "specificity", "PPV", "NPV"), *rows]),
+        ]
+    ]
     effects = [column for column in panel if column.startswith("effect: ")]
     for stratum, own in panel.groupby("stratum", sort=False):
-        columns = [labels(own), own["frequency"].map("{:.0%}".format), *(own[name].map(number) for name in effects)]
-        body = zip(*columns, own["interaction_q"].map("{:.2g}".format), strict=True)
+        columns = [labels(own), own.frequency.map("{:.0%}".format), *(own[name].map(number) for name in effects)]
+        body = zip(*columns, own.interaction_q.map("{:.2g}".format), strict=True)
         sections.append(aligned([(f"{stratum} marker", "kept in", *effects, "interaction q"), *body]))
     return sections
 
 
-def _compare(record: Record) -> list[list[str]]:
+def _compare(record: Record[CompareSummary]) -> list[list[str]]:
     rows = [
         (
             row.first,
@@ -167,7 +175,7 @@ def _compare(record: Record) -> list[list[str]]:
         )
         for row in record.tables["overlaps"].itertuples()
     ]
-    shared = [f"Shared: {listing(record.summary['shared'], 30)}."] * bool(record.summary["shared"])
+    shared = [f"Shared: {listing(record.summary.shared, 30)}."] * bool(record.summary.shared)
     return [aligned([("first", "second", "shared", "expected", "p-value"), *rows]), _wrapped(shared, "")]
 
 
@@ -181,7 +189,7 @@ def _context(record: Record) -> list[str]:
     return _wrapped(lines, "")
 
 
-_DETAILS = {
+_DETAILS: dict[str, Callable[[Record], list[list[str]]]] = {
     "compare": _compare,
     "stratify": _stratify,
     "discover": _discover,

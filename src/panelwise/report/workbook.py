@@ -8,7 +8,7 @@ import pandas as pd
 from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
-from panelwise.analyses.record import Record
+from panelwise.analyses.common.record import Record
 
 _MOST_CELLS = 50_000
 _FOR_COMPARE_ONLY = ("features",)
@@ -17,10 +17,10 @@ _FOR_COMPARE_ONLY = ("features",)
 def workbook(record: Record) -> bytes:
     summary, content = record.summary, io.BytesIO()
     tables = {name: table for name, table in record.tables.items() if name not in _FOR_COMPARE_ONLY and len(table)}
-    about = [("verdict", summary["verdict"]), *(("warning", text) for text in summary.get("warnings", ()))]
-    about += [("note", text) for text in summary.get("notes", ())]
+    about = [("verdict", summary.verdict), *(("warning", text) for text in summary.warnings)]
+    about += [("note", text) for text in summary.notes]
     about += [("left out", f"{name} is large; see {name}.csv") for name in tables if tables[name].size > _MOST_CELLS]
-    about += [("command", summary.get("command_line", ""))]
+    about += [("command", summary.command_line)]
     sheets = {"summary": pd.DataFrame(about, columns=["item", "text"])} | tables
     with Workbook(content, {"in_memory": True}) as book:
         header = book.add_format({"bold": True, "bottom": 1, "bg_color": "#e8eef4"})

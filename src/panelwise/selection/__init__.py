@@ -1,1 +1,1 @@
-"""Choosing features: the papers' vote, the smooth vote, and scikit-learn selectors."""
+"""Ranking features. `base.py` says what a selector is, and `registry.py` lists them."""

@@ -15,7 +15,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from panelwise.kernels.lasso import lasso, lasso_cv
 from panelwise.kernels.relevance import bw_ratios, class_indicators, top
-from panelwise.selection.papers_vote import by_votes, mrmr_order, papers_picks, plain_folds
+from panelwise.selection.base import best_first
+from panelwise.selection.papers_picks import mrmr_order, mrmr_picks, plain_folds
 
 
 def _is_classes(y: np.ndarray, task: str) -> bool:
@@ -46,7 +47,7 @@ class _Selector(SelectorMixin, BaseEstimator):
 
     def _count(self, asked: int | None) -> int:
         if asked is None:
-            return papers_picks(self.n_features_in_)
+            return mrmr_picks(self.n_features_in_)
         return min(check_scalar(asked, "n_features", Integral, min_val=1), self.n_features_in_)
 
     def _get_support_mask(self) -> np.ndarray:
@@ -129,7 +130,7 @@ class LassoSelector(_Selector):
         coef = np.array([fit.coef for fit in fits])
         self.coef_ = coef[0] if len(fits) == 1 else coef
         self.alpha_ = fits[0].alpha if len(fits) == 1 else np.array([fit.alpha for fit in fits])
-        self.selected_ = by_votes(np.abs(coef).max(axis=0))
+        self.selected_ = best_first(np.abs(coef).max(axis=0))
         return self
 
 
@@ -152,7 +153,7 @@ class BWRatioSelector(_Selector):
             raise ValueError("Unknown label type: the BW ratio needs classes, and y is continuous.")
         self.scores_ = bw_ratios(values, labels)[0]
         best = top(self.scores_, self._count(self.n_features))
-        self.selected_ = best[by_votes(self.scores_[best])]
+        self.selected_ = best[best_first(self.scores_[best])]
         return self
 
 
@@ -212,6 +213,6 @@ class RankWeightedSelector(_Selector):
         for train, _ in check_cv(self.cv, target, classifier=classes).split(values, target, groups):
             for selector, weight in zip(selectors, weights, strict=True):
                 self.votes_ += weight * clone(selector).fit(values[train], target[train]).get_support()
-        ranking = by_votes(self.votes_ * (self.votes_ >= self.threshold))
+        ranking = best_first(self.votes_ * (self.votes_ >= self.threshold))
         self.selected_ = ranking if self.n_features is None else ranking[: self._count(self.n_features)]
         return self

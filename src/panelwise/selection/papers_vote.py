@@ -1,60 +1,52 @@
-"""LASSO and mRMR as GLIO-Select and ProFWise run them on one training part."""
+"""The papers' exact vote, as a selector for `discover`."""
 
-import math
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
-from sklearn.model_selection import KFold
 
-from panelwise.kernels.lasso import Folds, lasso, lasso_cv
-from panelwise.kernels.mrmr import PAPERS_FLOOR, mrmr_difference, mrmr_quotient, three_levels
-from panelwise.kernels.relevance import explained_ratios
+from panelwise.selection.base import Ranking, SelectionData, Selector
+from panelwise.selection.papers_picks import both_selectors, mrmr_picks
+from panelwise.selection.votes import F_QUOTIENT, describe_vote, vote_ranking
+from panelwise.study.splits import Stream, as_splits, generator
+from panelwise.tasks import Task
 
-WEIGHTS = ((1, 2), (2, 1))  # (LASSO, mRMR)
-
-
-def papers_picks(n_features: int) -> int:
-    return max(1, math.ceil(math.log2(n_features)))
+_FOLDS = 5
 
 
-def plain_folds(n: int, count: int) -> Folds:
-    return list(KFold(min(count, n)).split(np.arange(n)))
+@dataclass(frozen=True)
+class PapersVote(Selector):
+    weights: tuple[int, int]  # LASSO, mRMR
+    alpha: float | None = None
+    criterion: str = "quotient"
 
+    def rank(self, data: SelectionData, size: int) -> Ranking:
+        key = PapersVote, self.alpha, self.criterion
+        if key not in data.cache:  # the picks serve every pair of weights
+            rng = generator(data.seed, Stream.VOTE)
+            parts = (data.take(rows) for rows, _ in as_splits(data.folds(_FOLDS, 1, rng)))
+            data.cache[key] = np.sum([self._picks(part, part.responses, rng) for part in parts], axis=0)
+        return vote_ranking(data.cache[key], self.weights)
 
-def lasso_coefficients(
-    X: np.ndarray, responses: np.ndarray, alpha: float | None, folds: Folds | None = None
-) -> np.ndarray:
-    """One row of least-squares LASSO coefficients for each response; the penalty is tuned if `alpha` is None."""
-    X = np.asfortranarray(X)
-    if alpha is not None:
-        return np.array([lasso(X, response, alpha).coef for response in responses.T])
-    return np.array([lasso_cv(X, response, folds or plain_folds(len(X), 10)).coef for response in responses.T])
+    def rank_shuffles(
+        self, data: SelectionData, outcomes: np.ndarray, responses: np.ndarray, size: int
+    ) -> Iterator[Ranking]:
+        """One round of picks on the whole training part, in place of five."""
+        for own in responses:
+            yield vote_ranking(self._picks(data, own, generator(data.seed, Stream.VOTE), blind=True), self.weights)
 
+    def _picks(
+        self, data: SelectionData, responses: np.ndarray, rng: np.random.Generator, blind: bool = False
+    ) -> np.ndarray:
+        """`blind` tunes the penalty on folds that ignore the real outcome, so that all shuffles are treated alike."""
+        tuning = as_splits(data.scoring_folds(10, 1, rng, blind=True) if blind else data.folds(10, 1, rng))
+        count = mrmr_picks(max(data.n_kept, 1))
+        return 1.0 * both_selectors(data.X, responses, count, self.alpha, self.criterion, tuning)
 
-def mrmr_order(X: np.ndarray, responses: np.ndarray, picks: int, criterion: str) -> np.ndarray:
-    if criterion == "difference":
-        labels = responses.argmax(axis=1) if responses.shape[1] > 1 else three_levels(responses)[:, 0]
-        return mrmr_difference(X, labels, picks)
-    columns = np.ascontiguousarray(X.T, dtype=float)
-    return mrmr_quotient(columns, explained_ratios(columns.T, responses)[0], picks, PAPERS_FLOOR)
+    @property
+    def variant(self) -> dict[str, int]:
+        return {"lasso_weight": self.weights[0], "mrmr_weight": self.weights[1]}
 
-
-def both_selectors(
-    X: np.ndarray,
-    responses: np.ndarray,
-    picks: int,
-    alpha: float | None,
-    criterion: str,
-    folds: Folds | None = None,
-) -> np.ndarray:
-    """Shape (2, p): which features the LASSO picks, and which mRMR picks."""
-    X = np.asfortranarray(X, dtype=float)
-    picked = np.zeros((2, X.shape[1]), bool)
-    picked[0] = lasso_coefficients(X, responses, alpha, folds).any(axis=0)
-    picked[1, mrmr_order(X, responses, picks, criterion)] = True
-    return picked
-
-
-def by_votes(votes: np.ndarray) -> np.ndarray:
-    """The features that have a vote, most votes first; ties go to the first column."""
-    voted = np.flatnonzero(votes > 0)
-    return voted[np.argsort(-votes[voted], kind="stable")]
+    def describe(self, task: Task) -> str:
+        criterion = "the mutual-information difference (MID)" if self.criterion == "difference" else F_QUOTIENT
+        return f"{describe_vote(self.weights, 'the LASSO', criterion)}, counting their picks over {_FOLDS} folds"

@@ -6,13 +6,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from panelwise.analyses.record import Record
+from panelwise.analyses.common.record import Record
 from panelwise.errors import InputError, listing
+from panelwise.spelling import option
 from panelwise.storage import manifest
 from panelwise.storage.manifest import MANIFEST, PANEL, REPORT_FILES, RESULT, TABLES, UNEXPORTED_TABLES
 from panelwise.storage.panels import encode_panels
+from panelwise.storage.summaries import encode_summary
 from panelwise.storage.swap import Swap
-from panelwise.storage.text import encode_table, plain, to_csv, to_json
+from panelwise.storage.text import encode_table, to_csv, to_json
 
 _ALWAYS_WRITTEN = (RESULT, TABLES, MANIFEST, *REPORT_FILES)
 # Only for an early refusal. Saving checks the names that the run really has.
@@ -22,14 +24,14 @@ _OFTEN_WRITTEN = (PANEL, "panel.csv", "cohort.csv", "outcomes.csv", "predictions
 class Folder:
     """What is in the way is noticed at once where it can be, so that a long analysis does not end in a refusal."""
 
-    def __init__(self, path: str | Path, overwrite: bool = False) -> None:
+    def __init__(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
         self.path = Path(path).expanduser()
         self.overwrite = overwrite
         self.checkpoints = self.path / ".checkpoints"
         self._swap = Swap(self.path)
         with self._writing():
             if self.path.exists() and not self.path.is_dir():
-                raise InputError(f"{str(self.path)!r} is a file. Name a folder with --out.")
+                raise InputError(f"{str(self.path)!r} is a file. Name a folder with {option('out')}.")
             self._swap.finish()
 
     @property
@@ -51,7 +53,7 @@ class Folder:
         ours.add(self.path.resolve())
         for path in inputs:
             if isinstance(path, str | Path) and Path(path).expanduser().resolve() in ours:
-                raise InputError(f"The results would replace the input {str(path)!r}. Name another --out.")
+                raise InputError(f"The results would replace the input {str(path)!r}. Name another {option('out')}.")
 
     def prepare(self) -> None:
         """Create the folder, prove that it can be written, and mark it as unfinished until `close`."""
@@ -88,7 +90,10 @@ class Folder:
         return (self.path / name).is_file() and (self.path / name).read_bytes() == content
 
     def _taken(self) -> InputError:
-        return InputError(f"{str(self.path)!r} already holds another run. Name another --out, or pass --overwrite.")
+        return InputError(
+            f"{str(self.path)!r} already holds another run. Name another {option('out')}, or pass "
+            f"{option('overwrite', True)}."
+        )
 
     def _spare_users_files(self, names: Iterable[str]) -> None:
         written = manifest.written_files(self.path)
@@ -96,7 +101,7 @@ class Folder:
         if in_the_way:
             raise InputError(
                 f"{str(self.path)!r} already holds {listing(in_the_way)}, which no run wrote and panelwise will not "
-                "replace. Move that away and give the same command again, or name another --out."
+                f"replace. Move that away and give the same command again, or name another {option('out')}."
             )
 
     @contextmanager
@@ -113,7 +118,7 @@ class Folder:
                 remedy = "Free space or allow writing there"
             raise InputError(
                 f"{problem} {str(self.path)!r}: {error.strerror or error}. {remedy} and give the same command again, "
-                "or name another --out."
+                f"or name another {option('out')}."
             ) from None
 
 
@@ -122,5 +127,5 @@ def _encode(record: Record) -> dict[str, bytes]:
     files[TABLES] = to_json({"tables": {name: encode_table(table) for name, table in record.tables.items()}})
     if record.panels:
         files[PANEL] = to_json(encode_panels(record.panels))
-    files[RESULT] = to_json(plain(record.summary), indent=2)
+    files[RESULT] = to_json(record.as_saved or encode_summary(record.summary), indent=2)
     return files

@@ -13,6 +13,7 @@ from panelwise.dataset import Dataset, as_levels, as_numbers
 from panelwise.errors import InputError, listing
 from panelwise.kernels.groups import crossed, less_group_means
 from panelwise.kernels.relevance import class_indicators, dependence
+from panelwise.spelling import option
 from panelwise.study.columns import named_columns, words_of
 from panelwise.study.positive_class import names_a_state
 from panelwise.study.role import Role
@@ -73,7 +74,7 @@ def find_batches(
             )
             if finer.max() == columns[name].max():  # it lies within those so far, as slides do within plates
                 roles = [role for role in roles if role.subject in named]
-            roles.append(Role(name, "batch", evidence, "" if name in named else f"--clinical {name!r}"))
+            roles.append(Role(name, "batch", evidence, None if name in named else "clinical", name))
             batches = finer
     return batches, roles
 
@@ -96,7 +97,8 @@ def refuse_confounded(design: Design, roles: Sequence[Role], target: str) -> Non
         raise InputError(
             f"{listing(names)} determines {target!r}: too few samples share a batch with another outcome, so a batch "
             "effect cannot be told from biology. Measure the outcomes together in some batches, or leave out with "
-            f"--where a class that has batches of its own. If it is not technical, pass --clinical {names[0]!r}."
+            f"{option('where')} a class that has batches of its own. If it is not technical, pass "
+            f"{option('clinical', names[0])}."
         )
 
 
@@ -159,6 +161,7 @@ def _batch_codes(column: pd.Series, required: bool) -> np.ndarray:
         return pd.factorize(ranks * max(len(ranks) // _RUN_OF_SAMPLES, 2) // len(ranks))[0]
     if required:
         raise InputError(
-            f"--batch {column.name!r} is text that differs in most samples. Make it numbers, or use --merge."
+            f"{option('batch', column.name)} is text that differs in most samples. Make it numbers, or use "
+            f"{option('merge')}."
         )
     return np.zeros(len(levels), int)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from panelwise.dataset import Dataset, as_levels, as_numbers, spell, to_floats
 from panelwise.errors import InputError, listing
+from panelwise.spelling import option
 
 _MOST_LEVELS = 30
 
@@ -57,7 +58,7 @@ class Covariate:
             )
         if len(counts) > min(_MOST_LEVELS, len(column) / 2):
             raise InputError(
-                f"The covariate {column.name!r} has {len(counts):,} levels, which is too many. Use --merge."
+                f"The covariate {column.name!r} has {len(counts):,} levels, which is too many. Use {option('merge')}."
             )
         return cls(str(column.name), tuple(counts.index))
 
@@ -87,6 +88,7 @@ def level_codes(column: pd.Series, levels: tuple[str, ...], remedy: str = "") ->
     if unknown := sorted({cell for cell in cells if cell and cell.casefold() not in places}):
         raise InputError(
             f"{column.name!r} has {listing(unknown)}, but the panel knows {listing(levels, 12)}. "
-            f"{remedy + ', rename' if remedy else 'Rename'} levels with --merge, or leave samples out with --where."
+            f"{remedy + ', rename' if remedy else 'Rename'} levels with {option('merge')}, or leave samples out with "
+            f"{option('where')}."
         )
     return np.array([places.get(cell.casefold(), -1) for cell in cells])

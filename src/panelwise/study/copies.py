@@ -29,7 +29,7 @@ _FEW_VALUES = 12
 
 
 def outcome_copies(data: Dataset, design: Design, allowed: Collection[str]) -> list[Role]:
-    """`allowed` are the patterns that the user gave with --features."""
+    """`allowed` are the patterns that the user gave as `features`."""
     y = design.y
     aspects = [design.task.responses(y)] if y.ndim == 1 else [rankdata(y[:, :1], axis=0), y[:, 1:]]
     suspects = np.zeros(data.n_features, bool)
@@ -49,7 +49,7 @@ def outcome_copies(data: Dataset, design: Design, allowed: Collection[str]) -> l
         ):
             usual = usual or _UsualFeature(data)
             if unlike := usual.difference(name, values, only_codes=evidence.startswith("codes")):
-                roles.append(Role(name, "outcome's copy", f"it {evidence}, and {unlike}", f"--features {name!r}"))
+                roles.append(Role(name, "outcome's copy", f"it {evidence}, and {unlike}", "features", name))
     return roles
 
 
@@ -70,10 +70,10 @@ def _repeats_the_outcome(values: np.ndarray, design: Design) -> str:
     if known.sum() < 3:
         return ""
     seen, y, task = values[known], design.y, design.task
-    classes = task.responses(y) if task.levels else y[:, 1:] if y.ndim > 1 else None
+    classes = task.responses(y) if task.has_classes else y[:, 1:] if y.ndim > 1 else None
     if classes is not None and _are_codes(seen) and _explained(seen, classes[known]) >= _SAME_CODES:
         return "codes the outcome"
-    if not task.levels:
+    if not task.has_classes:
         amounts = y.reshape(len(y), -1)[known, 0]
         if _explained(rankdata(seen), rankdata(amounts)[:, None]) >= _SAME_ORDER**2 or (seen == amounts).mean() > 0.3:
             return "follows the outcome almost exactly"

@@ -8,7 +8,9 @@ import pandas as pd
 
 from panelwise.dataset import Dataset, as_levels, as_numbers, spell
 from panelwise.errors import InputError, listing, suggestion
-from panelwise.options.analysis import QuestionOptions
+from panelwise.notices import Notice, note, warning
+from panelwise.options.question import QuestionOptions
+from panelwise.spelling import option
 from panelwise.study.columns import level_codes, named_columns, words_among, words_of
 from panelwise.study.positive_class import control_first, could_be_a_status, event_levels
 from panelwise.study.role import Role
@@ -40,17 +42,21 @@ class Outcome:
     y: np.ndarray
     known: np.ndarray  # samples whose outcome is not missing
     columns: tuple[str, ...]  # that it was read from
-    notes: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
     roles: tuple[Role, ...] = ()
-    warnings: tuple[str, ...] = ()
 
 
 def infer_outcome(data: Dataset, asked: QuestionOptions) -> Outcome:
     if asked.target is None:
-        raise InputError("Name what to predict with --target. `panelwise inspect` lists the columns that could be.")
+        raise InputError(
+            f"Name what to predict with {option('target')}. `panelwise inspect` lists the columns that could be."
+        )
     if asked.event is not None or asked.task == "survival":
         if asked.event is None or asked.task not in ("auto", "survival"):
-            raise InputError("Survival needs the time as --target and the status as --event, and no other --task.")
+            raise InputError(
+                f"Survival needs the time as {option('target')} and the status as {option('event')}, and no other "
+                f"{option('task')}."
+            )
         return _survival(data, asked.target, asked.event, asked.positive)
     column = data.column(asked.target)
     name, numbers = str(column.name), as_numbers(column)
@@ -58,7 +64,7 @@ def infer_outcome(data: Dataset, asked: QuestionOptions) -> Outcome:
     counts = text.value_counts()
     if len(counts) < 2:
         found = f"only one value, {counts.index[0]!r}" if len(counts) else "no values"
-        raise InputError(f"The target {name!r} has {found}. Name another column, or widen --where.")
+        raise InputError(f"The target {name!r} has {found}. Name another column, or widen {option('where')}.")
     is_id = name == data.samples.index.name or name == data.subject or _ID.fullmatch(name)
     if asked.task == "auto" and is_id and name not in data.features.index and len(counts) > _MOST_CODED_CLASSES:
         raise InputError(f"{name!r} is an id column, not an outcome. `panelwise inspect` lists possible targets.")
@@ -66,9 +72,11 @@ def infer_outcome(data: Dataset, asked: QuestionOptions) -> Outcome:
     warnings = _censoring_ignored(data, name, asked)
     if asked.task == "regression" or (asked.task == "auto" and numbers is not None and _is_amount(numbers)):
         if asked.positive is not None:
-            raise InputError(f"--positive needs classes, but {name!r} is a number. Make classes with --cut.")
+            raise InputError(
+                f"{option('positive')} needs classes, but {name!r} is a number. Make classes with {option('cut')}."
+            )
         outcome = _numbers(Target(name, Regression(), measured=name in data.features.index), column)
-        return replace(outcome, warnings=warnings + _wild_outcome(data, outcome, asked))
+        return replace(outcome, notices=warnings + _wild_outcome(data, outcome, asked))
     if len(counts) > min(_MOST_CLASSES, max(counts.sum() / 2, 2)):
         words = words_among(counts.index)
         cause = f"text such as {listing(words, 2)}, which is neither a number nor a class" if words else "numbers"
@@ -79,7 +87,8 @@ def infer_outcome(data: Dataset, asked: QuestionOptions) -> Outcome:
     levels = sorted(counts.index, key=str.casefold if numbers is None else float)
     task, roles = _classes(name, levels, asked)
     codes = level_codes(column, task.levels)
-    return Outcome(Target(name, task), codes, codes >= 0, (name,), tuple(notes), roles, warnings)
+    notices = (*(note("levels_merged", text) for text in notes), *warnings)
+    return Outcome(Target(name, task), codes, codes >= 0, (name,), notices, roles)
 
 
 def _is_amount(numbers: pd.Series) -> bool:
@@ -91,17 +100,18 @@ def _classes(name: str, levels: list[str], asked: QuestionOptions) -> tuple[Task
     if len(levels) > 2:
         if asked.task == "binary" or asked.positive is not None:
             raise InputError(
-                f"{name!r} has {len(levels)} classes ({listing(levels)}), not two. Keep two with --where, or --merge."
+                f"{name!r} has {len(levels)} classes ({listing(levels)}), not two. Keep two with {option('where')}, "
+                f"or {option('merge')}."
             )
         return Multiclass(tuple(levels)), ()
     if asked.positive is not None:
         positive = _level(name, asked.positive, levels)
         return Binary(tuple(sorted(levels, key=positive.__eq__))), ()
     levels, evidence = control_first(levels)
-    return Binary(tuple(levels)), (Role(name, "control", evidence, f"--positive {levels[0]!r}"),)
+    return Binary(tuple(levels)), (Role(name, "control", evidence, "positive", levels[0]),)
 
 
-def _censoring_ignored(data: Dataset, name: str, asked: QuestionOptions) -> tuple[str, ...]:
+def _censoring_ignored(data: Dataset, name: str, asked: QuestionOptions) -> tuple[Notice, ...]:
     """Stop if the target looks like a time with a status beside it, unless the user named the task."""
     words = words_of(name)
     is_time = _SURVIVAL.search(words) or (
@@ -125,27 +135,30 @@ def _censoring_ignored(data: Dataset, name: str, asked: QuestionOptions) -> tupl
     ]
     if statuses and asked.task == "auto":
         task = "binary" if is_cut else "regression"
+        uncut = f" without {option('cut')}" if is_cut else ""
         raise InputError(
-            f"{name!r} looks like a time to an event, and {statuses[0]!r} like its status. Pass --event "
-            f"{statuses[0]!r}{' without --cut' * is_cut}, or --task {task} if no time is censored."
+            f"{name!r} looks like a time to an event, and {statuses[0]!r} like its status. Pass "
+            f"{option('event', statuses[0])}{uncut}, or {option('task', task)} if no time is censored."
         )
     if statuses or _SURVIVAL.search(words):
-        return (f"{name!r} looks like a time to an event. If some times are censored, name the status with --event.",)
+        text = f"{name!r} looks like a time to an event. If some are censored, name the status with {option('event')}."
+        return (warning("censoring_possible", text, "event"),)
     return ()
 
 
-def _wild_outcome(data: Dataset, outcome: Outcome, asked: QuestionOptions) -> tuple[str, ...]:
+def _wild_outcome(data: Dataset, outcome: Outcome, asked: QuestionOptions) -> tuple[Notice, ...]:
     squares = np.nan_to_num(outcome.y - np.nanmean(outcome.y)) ** 2
     if outcome.target.measured or outcome.known.sum() < 10 or squares.max() < 0.7 * squares.sum():
         return ()
     name, value = outcome.target.name, outcome.y[squares.argmax()]
     problem = f"Sample {data.samples.index[squares.argmax()]!r} has {value:g} as {name!r}, which outweighs all others."
     if asked.task == "auto":
+        others = f"{name}!={spell(float(value))}"
         raise InputError(
-            f"{problem} If it is a mistake or a code for missing, pass --where '{name}!={spell(float(value))}'; "
-            "if it is right, --task regression."
+            f"{problem} If it is a mistake or a code for missing, pass {option('where', others)}; if it is right, "
+            f"{option('task', 'regression')}."
         )
-    return (problem,)
+    return (warning("wild_outcome", problem, "where", value=value),)
 
 
 def _level(name: str, asked: object, levels: list[str]) -> str:
@@ -153,7 +166,7 @@ def _level(name: str, asked: object, levels: list[str]) -> str:
         if level.casefold() == spell(asked).casefold():
             return level
     hint = suggestion(str(asked), levels)
-    raise InputError(f"--positive {asked!r} is not a level of {name!r}, which has {listing(levels)}.{hint}")
+    raise InputError(f"{option('positive', asked)} is not a level of {name!r}, which has {listing(levels)}.{hint}")
 
 
 def _as_numbers(column: pd.Series) -> np.ndarray:
@@ -176,7 +189,8 @@ def as_logs(outcome: Outcome, data: Dataset) -> Outcome:
     if not outcome.target.measured or (outcome.y <= 0).any():
         return outcome
     logged = _numbers(replace(outcome.target, logged=True), data.column(name))
-    return replace(logged, notes=(f"The target {name!r} is predicted as log2, like the other features.",))
+    text = f"The target {name!r} is predicted as log2, like the other features."
+    return replace(logged, notices=(note("target_logged", text, "transform"),))
 
 
 def known_outcome(data: Dataset, target: Target, name: str, event: str | None, positive: str | None) -> Outcome:
@@ -184,20 +198,23 @@ def known_outcome(data: Dataset, target: Target, name: str, event: str | None, p
     if target.event is not None:
         return _survival(data, name, event or target.event, positive, target)
     column = data.column(name)
-    if positive is not None and len(target.task.levels) != 2:
-        raise InputError(f"--positive needs two classes or an event, and the panel's task is {target.task.name}.")
-    if not target.task.levels:
+    if positive is not None and target.task.positive is None:
+        raise InputError(
+            f"{option('positive')} needs two classes or an event, and the panel's task is {target.task.name}."
+        )
+    if not target.task.has_classes:
         return _numbers(target, column)
     levels = target.task.levels
     if positive is not None:
         own = list(as_levels(column)[0].dropna().unique())
         if len(own) > 2:
             raise InputError(
-                f"{column.name!r} has {len(own)} classes ({listing(own)}). Keep two with --where, or --merge."
+                f"{column.name!r} has {len(own)} classes ({listing(own)}). Keep two with {option('where')}, or "
+                f"{option('merge')}."
             )
         level = _level(str(column.name), positive, own)
         levels = (next((other for other in own if other != level), ""), level)
-    codes = level_codes(column, levels, "Name the positive one with --positive" if len(levels) == 2 else "")
+    codes = level_codes(column, levels, f"Name the positive one with {option('positive')}" if len(levels) == 2 else "")
     return Outcome(target, codes, codes >= 0, (str(column.name),))
 
 
@@ -219,8 +236,8 @@ def _event_levels(name: str, levels: list[str], asked: str | None, trained: Targ
             return as_trained, "as in training"
     if own is None:
         raise InputError(
-            f"It is not clear which of {listing(levels)} in {name!r} is the event. "
-            "Name it with --positive; join several first with --merge."
+            f"It is not clear which of {listing(levels)} in {name!r} is the event. Name it with {option('positive')}; "
+            f"join several first with {option('merge')}."
         )
     return own, "by its name and levels"
 
@@ -228,7 +245,7 @@ def _event_levels(name: str, levels: list[str], asked: str | None, trained: Targ
 def _survival(data: Dataset, name: str, event: str, positive: str | None, trained: Target | None = None) -> Outcome:
     columns, status = named_columns(data, [name]), data.column(event)
     if not 1 <= len(columns) <= 2:
-        raise InputError("For survival, --target names one column of times, or two as A,B.")
+        raise InputError(f"For survival, {option('target')} names one column of times, or two as A,B.")
     text = as_levels(status)[0]
     levels = sorted(text.dropna().unique())
     happened, evidence = _event_levels(str(status.name), levels, positive, trained)
@@ -254,9 +271,19 @@ def _survival(data: Dataset, name: str, event: str, positive: str | None, traine
         tuple(level for level in levels if level not in happened),
     )
     role = Role(
-        str(status.name), "event", f"{listing(happened)} is the event, {evidence}", "--positive" * (positive is None)
+        str(status.name),
+        "event",
+        f"{listing(happened)} is the event, {evidence}",
+        "positive" if positive is None else None,
     )
-    return Outcome(target, y, ~np.isnan(y).any(axis=1), (*names, str(status.name)), tuple(notes), (role,))
+    return Outcome(
+        target,
+        y,
+        ~np.isnan(y).any(axis=1),
+        (*names, str(status.name)),
+        (note("event_read", " ".join(notes), "positive", events=happened),),
+        (role,),
+    )
 
 
 def _refuse_one_sided_loss(data: Dataset, names: list[str], times: np.ndarray, events: np.ndarray) -> None:
@@ -273,7 +300,8 @@ def _refuse_one_sided_loss(data: Dataset, names: list[str], times: np.ndarray, e
                 and re.search("day|month|year|time|follow|contact", str(name), re.IGNORECASE)
                 and not re.search("birth|age|diagnosis", str(name), re.IGNORECASE)
             ]
+            both = f"{names[0]},{filled[0] if filled else 'COLUMN'}"
             raise InputError(
-                f"{own.sum():,} of {len(own):,} {who} have no time in {listing(names)}, and would be dropped. "
-                f"Add the column that holds theirs: --target '{names[0]},{filled[0] if filled else 'COLUMN'}'."
+                f"{own.sum():,} of {len(own):,} {who} have no time in {listing(names)}, and would be dropped. Add the "
+                f"column that holds theirs: {option('target', both)}."
             )

@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from panelwise.dataset import Dataset, as_levels, as_numbers
 from panelwise.errors import InputError, listing
 from panelwise.kernels.groups import less_group_means
+from panelwise.spelling import option
 from panelwise.study.likeness import Likeness, identical_samples
 from panelwise.study.role import Role
 from panelwise.study.splits import varies_within_group
@@ -32,7 +33,6 @@ _STATED_STEM = re.compile(
 _PARTS = re.compile(r"[\W_]+|(?<=\d)(?=[A-Za-z])")
 _FEWEST_GROUPS = 6
 _SHUFFLES = 999
-_OVERRULE = "--groups none"
 
 
 @dataclass(frozen=True)
@@ -55,11 +55,19 @@ def find_patients(
     if asked and asked.casefold() == "none":
         return Patients(codes, None)
 
-    def join(groups: np.ndarray, subject: str, evidence: str, option: str = _OVERRULE) -> bool:
+    def join(groups: np.ndarray, subject: str, evidence: str, is_guess: bool = True) -> bool:
         nonlocal codes
         joined = _joined(codes, groups)
         if is_new := len(np.unique(joined)) < len(np.unique(codes)):
-            roles.append(Role(subject, "patient", f"{_described(data, groups)}: {evidence}", option))
+            roles.append(
+                Role(
+                    subject,
+                    "patient",
+                    f"{_described(data, groups)}: {evidence}",
+                    "groups" if is_guess else None,
+                    "none",
+                )
+            )
             codes = joined
         return is_new
 
@@ -67,7 +75,7 @@ def find_patients(
     if name := asked or data.subject:
         column = str(data.column(name).name)
         evidence = "as you said" if asked else "the format names the patient there"
-        join(_declared(data.column(name)), column, evidence, "" if asked else _OVERRULE)
+        join(_declared(data.column(name)), column, evidence, is_guess=not asked)
     else:
         for subject, groups, stated in _candidates(data, taken):
             evidence = stated or _evidence(groups, design, likeness)
@@ -78,8 +86,8 @@ def find_patients(
             elif is_named:
                 raise InputError(
                     f"{subject!r} looks like a patient id, and {len(groups):,} samples share its "
-                    f"{len(np.unique(groups)):,} values. Pass --groups {subject!r} to keep each patient's samples "
-                    "together, or --groups none."
+                    f"{len(np.unique(groups)):,} values. Pass {option('groups', subject)} to keep each patient's "
+                    f"samples together, or {option('groups', 'none')}."
                 )
     join(identical, "values", "their values are identical")
     if likeness.is_known:
@@ -106,8 +114,8 @@ def _declared(column: pd.Series) -> np.ndarray:
     levels = as_levels(column)[0]
     if levels.isna().mean() > 0.1:
         raise InputError(
-            f"{levels.isna().sum():,} samples have no patient in {column.name!r}, as happens with merged cells. "
-            "Fill them in, or pass --groups none if every sample is from another patient."
+            f"{levels.isna().sum():,} samples have no patient in {column.name!r}, as happens with merged cells. Fill "
+            f"them in, or pass {option('groups', 'none')} if every sample is from another patient."
         )
     return _codes(levels)
 
@@ -177,5 +185,5 @@ def _refuse_contradictions(data: Dataset, design: Design, identical: np.ndarray)
         raise InputError(
             f"{differs.sum():,} samples have the same values as another but a different outcome, such as "
             f"{listing(example, 3)}. A row was copied or a label is wrong. Correct the file, or leave them out with "
-            "--where."
+            f"{option('where')}."
         )

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from panelwise.dataset import Dataset
-from panelwise.options.analysis import GroupingOptions
+from panelwise.notices import Notice, note
+from panelwise.options.question import GroupingOptions
 from panelwise.study import batches
 from panelwise.study.batches import TiedColumn
 from panelwise.study.columns import named_columns
@@ -17,6 +18,11 @@ from panelwise.study.study import Design
 
 FEWEST_IN_CLASS = 3
 FEWEST_PATIENTS = 10
+_NOTICES = {
+    "patient": ("patients_found", "Samples of one patient stay together, going by {}"),
+    "batch": ("batch_found", "Samples are compared only within {}"),
+    "outcome's copy": ("copy_of_outcome", "{} is no marker"),
+}
 
 
 @dataclass(frozen=True)
@@ -30,19 +36,18 @@ class Roles:
     def batch_columns(self) -> list[str]:
         return [guess.subject for guess in self.guesses if guess.role == "batch"]
 
-    def notes(self, with_batches: bool = True) -> list[str]:
-        """What was grouped, and how to overrule it."""
-        notes = []
+    def notices(self, with_batches: bool = True) -> list[Notice]:
+        """What was grouped or set aside, and how to overrule it."""
+        notices = []
         for guess in self.guesses:
-            subject = f"the {guess.subject}" if guess.subject in ("values", "sample ids") else repr(guess.subject)
-            start = {
-                "patient": f"Never split, going by {subject}",
-                "batch": f"Samples are compared only within {subject}" * with_batches,
-                "outcome's copy": f"{subject} is no marker",
-            }.get(guess.role)
-            if start:
-                notes.append(f"{start}: {guess.evidence}." + f" {guess.option} overrules this." * bool(guess.option))
-        return notes
+            if guess.role in _NOTICES and (with_batches or guess.role != "batch"):
+                code, start = _NOTICES[guess.role]
+                subject = f"the {guess.subject}" if guess.subject in ("values", "sample ids") else repr(guess.subject)
+                text = f"{start.format(subject)}: {guess.evidence}."
+                if guess.overruled_by:
+                    text += f" {guess.how_to_overrule} overrules this."
+                notices.append(note(code, text, guess.overruled_by, subject=guess.subject))
+        return notices
 
 
 def guess_roles(
@@ -73,9 +78,9 @@ def guess_roles(
     for column in () if batches.says_none(asked.batch) else batches.tied_columns(data, design, target.name, taken):
         if column.is_clinical and batches.too_few_comparable(batches.within(design, column.codes)):
             evidence = "it determines the outcome, and reads as another description of it"
-            tied_roles.append(Role(column.name, "tied to the outcome", evidence, f"--batch {column.name!r}"))
+            tied_roles.append(Role(column.name, "tied to the outcome", evidence, "batch", column.name))
         else:
             tied.append(column)
             evidence = "its kind is unknown, so a signal must survive within its levels"
-            tied_roles.append(Role(column.name, "tied to the outcome", evidence, f"--clinical {column.name!r}"))
+            tied_roles.append(Role(column.name, "tied to the outcome", evidence, "clinical", column.name))
     return Roles(design, patients.column, tuple(tied), (*patients.roles, *batch_roles, *tied_roles))

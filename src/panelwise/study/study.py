@@ -1,14 +1,15 @@
 """The design of a study. It alone says what may be split, resampled, shuffled and compared."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.stats import rankdata
 
 from panelwise.kernels.groups import group_means, less_group_means
 from panelwise.kernels.relevance import dependence
-from panelwise.preprocessing import Layer, Preparation
+from panelwise.preprocessing import Layer, Preparation, Samples
 from panelwise.study import splits
 from panelwise.study.splits import Stream, generator
 from panelwise.tasks import Task
@@ -46,6 +47,10 @@ class Design:
     def of(self, rows: np.ndarray | slice) -> "Design":
         """The design of some of the samples."""
         return Design(self.y[rows], self.task, self.patients[rows], self.batches[rows], self.seed)
+
+    def design_fields(self) -> dict[str, Any]:
+        """For building a subclass from a design."""
+        return {each.name: getattr(self, each.name) for each in fields(Design)}
 
     def shortfall(self, least: int) -> str:
         """What has fewer than `least` patients, if anything."""
@@ -97,7 +102,7 @@ class Design:
 
     def balancing_weights(self) -> np.ndarray:
         """Weights under which a sample's batch says nothing of its class: the overlap weights of Li et al. (2018)."""
-        if not (self.has_batches and self.task.levels):
+        if not (self.has_batches and self.task.has_classes):
             return np.ones(len(self.y))
         classes = np.eye(len(self.task.levels))[self.y]
         other_in_batch = less_group_means(classes, self.batches)[self.everyone, self.y]
@@ -138,3 +143,7 @@ class Study(Design):
     covariates: np.ndarray  # (n, c)
     layers: tuple[Layer, ...]
     preparation: Preparation
+
+    def samples(self, rows: np.ndarray | None = None) -> Samples:
+        """For a preprocessor."""
+        return Samples(self.X, rows, self.covariates)

@@ -1,10 +1,11 @@
-"""One object for each kind of outcome. Nothing else branches on the kind."""
+"""One object for each kind of outcome."""
 
-from panelwise.tasks.base import Held, Metric, Recipe, Task
+from panelwise.tasks.base import Task
 from panelwise.tasks.classes import Binary, Multiclass
+from panelwise.tasks.links import Predictions
 from panelwise.tasks.regression import Regression
 from panelwise.tasks.survival import Survival
 
 TASKS: dict[str, type[Task]] = {task.name: task for task in (Binary, Multiclass, Regression, Survival)}
 
-__all__ = ["TASKS", "Binary", "Held", "Metric", "Multiclass", "Recipe", "Regression", "Survival", "Task"]
+__all__ = ["TASKS", "Binary", "Multiclass", "Predictions", "Regression", "Survival", "Task"]

@@ -12,6 +12,7 @@ import pandas as pd
 from panelwise.dataset import to_floats
 from panelwise.errors import InputError
 from panelwise.readers import files
+from panelwise.spelling import option
 
 LEAST_SCORE = 400  # of 1000: STRING's "medium confidence"
 _CHUNK = 500_000
@@ -36,7 +37,9 @@ def _names(links: Path, info: Path | None) -> pd.Series:
         species = re.match(r"(\d+\.)?", links.name)
         info = next((path for path in beside if species and path.name.startswith(species[0])), None)
     if info is None:
-        raise InputError(f"{links}: Its proteins have only ids. Pass STRING's protein.info file with --string-info.")
+        raise InputError(
+            f"{links}: Its proteins have only ids. Pass STRING's protein.info file with {option('string_info')}."
+        )
     with files.naming(info):
         if _header(info)[1:2] != ["preferred_name"]:
             raise InputError("This is not STRING's protein.info file, whose second column is preferred_name.")

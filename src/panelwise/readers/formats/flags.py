@@ -7,6 +7,7 @@ import numpy as np
 from panelwise.dataset import Dataset
 from panelwise.errors import InputError, listing
 from panelwise.options.reading import ReadOptions
+from panelwise.spelling import option
 
 
 def without_failed_samples(data: Dataset, has_failed: np.ndarray, check: str, options: ReadOptions) -> Dataset:
@@ -17,8 +18,8 @@ def without_failed_samples(data: Dataset, has_failed: np.ndarray, check: str, op
     if options.keep_controls:
         return data.noting(f"Kept {failed}.")
     if has_failed.all():
-        raise InputError(f"Every sample failed {check}. --keep-controls reads them all the same.")
-    return data.take_samples(~has_failed).noting(f"Left out {failed}; --keep-controls keeps them.")
+        raise InputError(f"Every sample failed {check}. {option('keep_controls', True)} reads them all the same.")
+    return data.take_samples(~has_failed).noting(f"Left out {failed}; {option('keep_controls', True)} keeps them.")
 
 
 def with_flagged_features(data: Dataset, is_flagged: np.ndarray, check: str) -> Dataset:

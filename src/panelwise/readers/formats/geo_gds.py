@@ -9,6 +9,7 @@ from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.table import typed
 from panelwise.readers.request import Request
 from panelwise.readers.sample_tables import columns_of
+from panelwise.spelling import option
 
 # GEO's "count" is an array's intensity, not a count of reads; "transformed count" does not say how.
 _SCALES: dict[str, Scale] = {
@@ -29,8 +30,8 @@ def read(request: Request) -> Dataset:
     grid = request.grid
     if not any(row[0].startswith("^DATASET") for row in grid.head if row):
         raise InputError(
-            "This SOFT file is no GEO DataSet (GDS). For a series, pass its series_matrix.txt.gz. "
-            "A platform's table goes with --gene-names."
+            "This SOFT file is no GEO DataSet (GDS). For a series, pass its series_matrix.txt.gz. A platform's table "
+            f"goes with {option('gene_names')}."
         )
     begin, end = grid.locate("!dataset_table_begin"), grid.locate("!dataset_table_end")
     if begin is None or end is None:

@@ -13,6 +13,7 @@ from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.table import typed
 from panelwise.readers.request import Request
 from panelwise.readers.sample_tables import SampleTable, columns_of
+from panelwise.spelling import option
 
 _ID = "geo_accession"
 _FIELDS = (_ID, "title", "source_name_ch1", "source_name_ch2", "description")
@@ -64,7 +65,7 @@ def read(request: Request) -> Dataset:
         files = listing(PurePosixPath(row[-1]).name for row in rows)
         raise InputError(
             "This GEO series matrix has an empty table, as is usual for sequencing. Pass the series' supplementary "
-            f"file of values{f' ({files})' if files else ''} as the data, and this file with --samples."
+            f"file of values{f' ({files})' if files else ''} as the data, and this file with {option('samples')}."
         )
     table = grid.table(grid.row(begin + 1), begin + 2, end, verbatim=[0])
     columns = _annotations(grid)

@@ -18,6 +18,7 @@ from panelwise.readers.formats.arrays import dense_floats
 from panelwise.readers.grids.frame import flat_labels
 from panelwise.readers.inapplicable import InapplicableOption
 from panelwise.readers.isolation import run_isolated
+from panelwise.spelling import option
 
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _LARGEST_LOG = 64
@@ -59,13 +60,14 @@ def read(annotated: Any, quantity: str | None) -> Dataset:
     quantity = quantity or (offered[0] if len(offered) == 1 else "X")
     if quantity not in offered:
         raise InapplicableOption(
-            "--quantity", f"This AnnData has no {quantity!r}. --quantity can be {listing(offered) or 'nothing'}."
+            "quantity",
+            f"This AnnData has no {quantity!r}. {option('quantity')} can be {listing(offered) or 'nothing'}.",
         )
     holder = annotated.raw if quantity == "raw" and quantity not in annotated.layers else annotated
     matrix = annotated.layers.get(quantity, holder.X)
     values, notes = dense_floats(matrix.to_memory() if hasattr(matrix, "to_memory") else matrix)
     if len(offered) > 1:
-        notes.append(f"The values are {quantity!r}; --quantity can be {listing(offered, 8)}.")
+        notes.append(f"The values are {quantity!r}; {option('quantity')} can be {listing(offered, 8)}.")
     obs: pd.DataFrame = annotated.obs
     annotations = [(str(name), cells.to_numpy()) for name, cells in obs.items()]
     samples = sample_frame(flat_labels(obs.index), annotations, spell(obs.index.name))

@@ -20,6 +20,7 @@ from panelwise.readers.layers import join_layers
 from panelwise.readers.names import FEATURE_DETAIL, told_apart
 from panelwise.readers.request import Request
 from panelwise.readers.sample_tables import SampleTable, columns_of, join_all
+from panelwise.spelling import option
 
 _DATA_BLOCKS = ("MS_METABOLITE_DATA", "NMR_METABOLITE_DATA", "NMR_BINNED_DATA", "DIRECT_INFUSION_METABOLITE_DATA")
 _TITLE = "#METABOLOMICS"
@@ -61,7 +62,8 @@ def read(request: Request, open_beside: Callable[[Path], Grid]) -> Dataset:
     if wanted := request.options.quantity:
         if wanted.upper() not in analyses:
             raise InapplicableOption(
-                "--quantity", f"It has no analysis {wanted!r}. --quantity can be {listing(analyses)}."
+                "quantity",
+                f"It has no analysis {wanted!r}. {option('quantity')} can be {listing(analyses)}.",
             )
         analyses = {wanted: analyses[wanted.upper()]}
     layers = {name: _read_analysis(analysis, request.path, open_beside) for name, analysis in analyses.items()}
@@ -69,8 +71,10 @@ def read(request: Request, open_beside: Callable[[Path], Grid]) -> Dataset:
     if not others:
         return first
     if not set(first.samples.index).intersection(*(other.samples.index for other in others)):
-        raise InputError(f"It holds the analyses {listing(layers)}, of different samples. Name one with --quantity.")
-    return join_layers(layers).noting(f"Joined the analyses {listing(layers)}; --quantity names one alone.")
+        raise InputError(
+            f"It holds the analyses {listing(layers)}, of different samples. Name one with {option('quantity')}."
+        )
+    return join_layers(layers).noting(f"Joined the analyses {listing(layers)}; {option('quantity')} names one alone.")
 
 
 def sample_table(name: str, request: Request) -> SampleTable:
@@ -174,7 +178,7 @@ def _results_file(analysis: _Analysis, path: Path | None) -> Path:
     name = PureWindowsPath(next(filter(None, named))).name
     if path is None or not (path.parent / name).is_file():
         raise InputError(
-            f"Its values are in a separate file, {name}. Put that beside it, or pass that as the data and this "
-            "file with --samples."
+            f"Its values are in a separate file, {name}. Put that beside it, or pass that as the data and this file "
+            f"with {option('samples')}."
         )
     return path.parent / name

@@ -14,6 +14,7 @@ from panelwise.readers.formats.flags import with_flagged_features, without_faile
 from panelwise.readers.formats.olink_layouts import Export, column_key
 from panelwise.readers.request import Request
 from panelwise.readers.undetected import as_ct
+from panelwise.spelling import option
 
 _CONTROL_SAMPLE = re.compile(
     r"control[\W_]?sample|(?:sample|plate|neg(?:ative)?)[\W_]?(?:control|ctrl)|ipc(?![a-z])", re.IGNORECASE
@@ -63,9 +64,13 @@ def read(request: Request) -> Dataset:
         data = data.noting(f"{_ASSAY_QC} warns of {listing(left_out)} in every sample.")
     data = without_control_features(data, reasons, options)
     if "QC" in data.samples and (n_flagged := (data.samples["QC"] != "pass").sum()):
-        data = data.noting(f"Kept {n_flagged:,} samples with an Olink QC warning; --where QC=pass leaves them out.")
+        data = data.noting(
+            f"Kept {n_flagged:,} samples with an Olink QC warning; {option('where', 'QC=pass')} leaves them out."
+        )
     if "gene" in data.features and (n_unknown := (data.features["gene"] == "").sum()):
-        data = data.noting(f"The gene of {n_unknown:,} assays is not known; --gene-names adds it by UniProt id.")
+        data = data.noting(
+            f"The gene of {n_unknown:,} assays is not known; {option('gene_names')} adds it by UniProt id."
+        )
     return with_subject(data, "Subject", "SubjectID", "Subject_ID", "Individual_ID")
 
 
@@ -87,7 +92,7 @@ def _without_values(data: Dataset, rejected: np.ndarray) -> Dataset:
     censored = None if data.censored is None else np.where(rejected, np.int8(0), data.censored)
     return data.holding(Measurements(np.where(rejected, np.nan, data.values), censored)).noting(
         f"Read as missing: {rejected.sum():,} values where Olink's QC failed a sample in one block, or warned of an "
-        "assay on one plate; --keep-controls keeps them."
+        f"assay on one plate; {option('keep_controls', True)} keeps them."
     )
 
 

@@ -67,7 +67,7 @@ def read_long(request: Request) -> Export:
     names = request.header.names
     keys = list(map(column_key, names))
     if request.options.quantity:
-        quantity = find_column(names, request.options.quantity, "--quantity")
+        quantity = find_column(names, request.options.quantity, "quantity")
     else:
         quantity = next(keys.index(key) for key in _QUANTITIES if key in keys)
     text_columns = [

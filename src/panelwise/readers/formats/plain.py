@@ -19,6 +19,7 @@ from panelwise.readers.layouts.vendor import UNKNOWN, Reading, Vendor
 from panelwise.readers.orientation import check_orientation, orient
 from panelwise.readers.request import Request
 from panelwise.readers.two_levels import is_call
+from panelwise.spelling import option
 
 _CORNER = names.either(names.FEATURE_ID, names.CLINICAL, names.DESCRIPTION)
 
@@ -36,7 +37,8 @@ def read(request: Request, vendor: Vendor = UNKNOWN, header_row: int | None = No
     may_have_probes = not request.options.keep_controls and "AFFX" in "".join(ids.tolist())
     if may_have_probes and (is_probe := control_probes(data) != "").any():
         note = (
-            f"{is_probe.sum():,} features are AFFX control probes, and are never selected; --keep-controls allows them."
+            f"{is_probe.sum():,} features are AFFX control probes, and are never selected; "
+            f"{option('keep_controls', True)} allows them."
         )
         data = replace(data, features=data.features.assign(control=is_probe)).noting(note)
     return replace(data, notes=(*header.notes, *guessed, *data.notes))
@@ -51,7 +53,7 @@ def _by_layout(table: Table, header: Header, request: Request, vendor: Vendor) -
     else:
         has_calls = (is_call(table.text(column)[-50:]) for column in range(len(header.names)))
         if not request.hints.feature_ids and table.is_text.all() and not any(has_calls):
-            raise InputError("It holds no numbers. If it describes the samples, pass it with --samples.")
+            raise InputError(f"It holds no numbers. If it describes the samples, pass it with {option('samples')}.")
         if keys := long_table.find_keys(table, request):
             return long_table.read(table, request, vendor, keys), []
         orientation, guessed = orient(table, header, request)
@@ -74,7 +76,7 @@ def _parsed(request: Request, header: Header, vendor: Vendor) -> Table:
         if len(header.names) <= long_table.MOST_COLUMNS:
             verbatim.update(names.matching(long_table.NAMES_A_FEATURE, header.names[:4]))
         if (named := request.options.id_column) and not header.rows_above:
-            verbatim.add(find_column(header.names, named, "--id-column"))
+            verbatim.add(find_column(header.names, named, "id_column"))
     table = request.grid.table(header.names, header.row + 1, header.stop, verbatim)
     if vendor.missing_words:
         table = replace(table, missing_words=table.missing_words.union(map(str.casefold, vendor.missing_words)))
@@ -108,6 +110,6 @@ def _refuse_other_content(request: Request, header: Header) -> None:
         and request.options.orientation == "auto"
     ):
         raise InputError(
-            f"{request.grid.place(header.row)} holds numbers, not names. Name each column in a header, "
-            "or confirm that this is one with --orientation."
+            f"{request.grid.place(header.row)} holds numbers, not names. Name each column in a header, or confirm "
+            f"that this is one with {option('orientation')}."
         )

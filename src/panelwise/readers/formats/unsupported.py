@@ -6,6 +6,7 @@ from codecs import BOM_UTF8
 from panelwise.errors import InputError
 from panelwise.readers.formats import cls
 from panelwise.readers.request import Request
+from panelwise.spelling import option
 
 _BY_FIRST_BYTES = {
     rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd": "This kind of archive is not read. Unpack it first.",
@@ -27,12 +28,14 @@ def refuse_as_data(request: Request) -> None:
     """Refuse text that has rows and columns, but no measurements."""
     grid = request.grid
     if cls.recognises(grid):
-        raise InputError("This is a CLS file of labels. Pass the GCT as the data, and this file with --samples.")
+        raise InputError(
+            f"This is a CLS file of labels. Pass the GCT as the data, and this file with {option('samples')}."
+        )
     if all(len(row) > 2 and row[1].startswith("http") for row in grid.head):
         raise InputError("This is a list of gene sets (GMT), not measurements of samples.")
     if request.header.is_cbioportal_clinical:
         raise InputError(
-            "This is a cBioPortal clinical table. Pass a matrix as the data, and this file with --samples."
+            f"This is a cBioPortal clinical table. Pass a matrix as the data, and this file with {option('samples')}."
         )
     if request.header.has("loc.start", "seg.mean") or request.header.has("Site1_Hugo_Symbol"):
         raise InputError("This is a list of segments or structural variants. Pass a table of genes by samples.")

@@ -11,6 +11,7 @@ import pandas as pd
 from panelwise.dataset import MISSING_WORDS, spell, to_floats
 from panelwise.dataset.measurements import NO_AMPLIFICATION, side_of_limit
 from panelwise.errors import InputError
+from panelwise.spelling import option
 
 PLAIN_GAPS = ("", "NA", "NaN", "nan")
 # These mean missing among measurements, though they could be levels of a label.
@@ -60,8 +61,8 @@ def decimal_mark(rows: Sequence[Sequence[object]], usual: str) -> str:
         return doubtful[-4]
     if doubtful:
         raise InputError(
-            f"In {doubtful!r} the mark could be for decimals or for thousands. "
-            "Name the decimal mark with --decimal point or --decimal comma."
+            f"In {doubtful!r} the mark could be for decimals or for thousands. Name the decimal mark with "
+            f"{option('decimal', 'point')} or {option('decimal', 'comma')}."
         )
     return usual
 

@@ -13,6 +13,7 @@ from panelwise.dataset import MISSING_WORDS, Measurements, spell
 from panelwise.errors import InputError, listing, suggestion
 from panelwise.readers.grids.numbers import means_missing, parse_numbers, read_limits
 from panelwise.readers.inapplicable import InapplicableOption
+from panelwise.spelling import option
 
 Positions = Sequence[int] | np.ndarray
 
@@ -31,13 +32,13 @@ def word_list(rows: Positions = (), columns: Positions = (), texts: Iterable[str
     )
 
 
-def find_column(header: Sequence[str], name: str, option: str) -> int:
+def find_column(header: Sequence[str], name: str, option_name: str) -> int:
     """The position of the column that an option names."""
     for spelling in (str, str.casefold):
         if (wanted := spelling(name.strip())) in (names := [spelling(column) for column in header]):
             return names.index(wanted)
     hint = suggestion(name, header[:20_000]) or f" The columns are {listing(header, 8)}."
-    raise InapplicableOption(option, f"There is no column {name!r} for {option}.{hint}")
+    raise InapplicableOption(option_name, f"There is no column {name!r} for {option(option_name)}.{hint}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,8 +136,8 @@ class Table:
             others = f" (nor are {len(unread) - 1:,} other cells)" if len(unread) > 1 else ""
             raise InputError(
                 f"{text[:60]!r} at {row_names[row]!r}, {part.header[column]!r} is not a number{others}. Correct it, "
-                "or use --missing if it means missing, --decimal for the decimal mark, or --annotations if this is "
-                "no measurement."
+                f"or use {option('missing')} if it means missing, {option('decimal')} for the decimal mark, or "
+                f"{option('annotations')} if this is no measurement."
             )
         codes, words = pd.factorize(part.words["text"])
         limits, sides = read_limits(words, self.decimal)

@@ -13,6 +13,7 @@ from panelwise.options.reading import ReadOptions
 from panelwise.readers.files import ZIP, parsing
 from panelwise.readers.grids.grid import Grid, number_or_text
 from panelwise.readers.inapplicable import InapplicableOption
+from panelwise.spelling import option
 
 SIGNATURES = (ZIP, b"\xd0\xcf\x11\xe0")
 
@@ -58,7 +59,7 @@ def named_sheets(names: list[str], wanted: str | None) -> list[str]:
         if found := [name for name in names if spelling(name.strip()) == spelling(wanted.strip())]:
             return found[:1]
     hint = suggestion(wanted, names) or f" The sheets are {listing(names, 10)}."
-    raise InapplicableOption("--sheet", f"There is no sheet {wanted!r}.{hint}")
+    raise InapplicableOption("sheet", f"There is no sheet {wanted!r}.{hint}")
 
 
 def _may_have_merged_cells(content: bytes) -> bool:
@@ -97,5 +98,7 @@ def data_sheet(sheets: list[Grid]) -> Grid:
     """The sheet of measurements: one with far more numbers than a cover page or a clinical sheet."""
     largest, *others = sorted(sheets, key=lambda sheet: -sheet.n_numbers())
     if others and largest.n_numbers() <= 4 * others[0].n_numbers():
-        raise InputError(f"It has the sheets {listing((s.name for s in sheets), 10)}. Name the data's with --sheet.")
+        raise InputError(
+            f"It has the sheets {listing((s.name for s in sheets), 10)}. Name the data's with {option('sheet')}."
+        )
     return largest

@@ -21,6 +21,7 @@ from panelwise.readers.layouts.vendor import CONTROL, Flag, Reading, Vendor, col
 from panelwise.readers.request import Request
 from panelwise.readers.shaping import repeats
 from panelwise.readers.undetected import as_ct
+from panelwise.spelling import option
 
 # These are left out of any table, since they are put into tables that have lost all other marks of their origin.
 _NO_MARKERS = (
@@ -90,8 +91,8 @@ def _as_cycles(data: Dataset) -> Dataset:
         data = data.noting(f"Read as not amplified: {is_code.sum():,} values of {_NO_CT}.")
     if (data.values > _LARGEST_CT).sum() > (data.values <= _LARGEST_CT).sum():
         raise InputError(
-            f"Its values, up to {np.nanmax(data.values):,.0f}, are too large for Ct values. Name the decimal mark with "
-            "--decimal, or use --scale linear if they are amounts."
+            f"Its values, up to {np.nanmax(data.values):,.0f}, are too large for Ct values. Name the decimal mark "
+            f"with {option('decimal')}, or use {option('scale', 'linear')} if they are amounts."
         )
     return as_ct(data).noting("Read as Ct values, where more cycles mean less.")
 

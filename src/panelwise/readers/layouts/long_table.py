@@ -33,6 +33,7 @@ from panelwise.readers.layouts.vendor import (
     flagged_rows,
 )
 from panelwise.readers.request import Request
+from panelwise.spelling import option
 
 MOST_COLUMNS = 80
 NAMES_A_FEATURE = names.either(
@@ -97,8 +98,8 @@ def find_keys(table: Table, request: Request) -> Keys | None:
     (is_clear, _, _), keys = max(ranked, key=lambda each: each[0])
     if not is_clear:
         raise InputError(
-            f"It has a row for each {header[keys.sample]!r} and {header[keys.feature]!r}. "
-            "Say which of them holds the samples with --id-column."
+            f"It has a row for each {header[keys.sample]!r} and {header[keys.feature]!r}. Say which of them holds the "
+            f"samples with {option('id_column')}."
         )
     return keys
 
@@ -149,7 +150,7 @@ def value_columns(header: list[str], vendor: Vendor) -> dict[int, Quantity]:
 def read(table: Table, request: Request, vendor: Vendor, keys: Keys | None = None) -> Reading:
     """Pivot the table. The keys are the vendor's, unless they are given."""
     if request.options.orientation != "auto":
-        raise no_effect("--orientation", "this is a long table, with a row for each sample and feature")
+        raise no_effect("orientation", "this is a long table, with a row for each sample and feature")
     values, quantity, note = _value_columns(table, request, vendor, keys)
     sample_columns, samples = _sample_ids(table, request, vendor, keys)
     feature_columns, features = _feature_ids(table, vendor, quantity, keys)
@@ -211,7 +212,7 @@ def _value_columns(
     if request.options.quantity:
         chosen = columns[named_quantity(request.options.quantity, offered)]
     elif keys and (replicates := _replicate_columns(header, columns)):
-        note = f"The values are the means of {listing(header[j] for j in replicates)}; --quantity names one."
+        note = f"The values are the means of {listing(header[j] for j in replicates)}; {option('quantity')} names one."
         return replicates, Quantity.called(_NUMBERED.sub("", header[replicates[0]])), note
     elif not keys:
         chosen = next((j for j in columns if not np.isnan(table.numbers[:, j]).all()), columns[0])
@@ -220,7 +221,9 @@ def _value_columns(
         likely = likely or [j for j in columns if not is_aside(header[j]) and not names.CLINICAL.fullmatch(header[j])]
         if len(likely or columns) > 1:
             is_weak = not any(map(is_measure, offered))
-            raise unclear_quantity(offered, ", or use --orientation rows if they are the features" * is_weak)
+            raise unclear_quantity(
+                offered, f", or use {option('orientation', 'rows')} if they are the features" * is_weak
+            )
         chosen = (likely or columns)[0]
     return [chosen], known[chosen], quantity_note(header[chosen], offered)
 
@@ -246,13 +249,15 @@ def _mean_of_columns(measured: Measurements) -> Measurements:
 
 def _sample_ids(table: Table, request: Request, vendor: Vendor, keys: Keys | None) -> tuple[list[int], np.ndarray]:
     if request.options.id_column:
-        column = find_column(table.header, request.options.id_column, "--id-column")
+        column = find_column(table.header, request.options.id_column, "id_column")
     elif keys:
         column = keys.sample
     elif described := first_filled(table, vendor.sample_ids):
         return described
     else:
-        raise InputError(f"No sample has a name. Name them in {vendor.name}, or give their column with --id-column.")
+        raise InputError(
+            f"No sample has a name. Name them in {vendor.name}, or give their column with {option('id_column')}."
+        )
     return [column], table.text(column)
 
 
@@ -280,7 +285,7 @@ def _study_rows(
     if is_unnamed.any():
         notes.append(f"Left out {is_unnamed.sum():,} rows that name no sample or no feature.")
     if (is_control | is_unnamed).all():
-        raise InputError("It has no study samples, only controls. --keep-controls reads those.")
+        raise InputError(f"It has no study samples, only controls. {option('keep_controls', True)} reads those.")
     return np.flatnonzero(~is_control & ~is_unnamed), samples, notes
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 from panelwise.errors import InputError, listing
 from panelwise.readers import names
 from panelwise.readers.inapplicable import InapplicableOption, no_effect
+from panelwise.spelling import option
 
 ALL = "all"
 # An intensity is linear, and its zero means not quantified.
@@ -69,17 +70,21 @@ def is_measure(name: str) -> bool:
 
 
 def named_quantity(wanted: str, offered: Sequence[str]) -> int:
-    """The place of the quantity that --quantity names, in full or by its first words."""
+    """The place of the quantity that `quantity` names, in full or by its first words."""
     words = names.words(wanted)
     fitting = [name for name in offered if names.key(name) == names.key(wanted)]
     fitting = fitting or [name for name in offered if words and names.words(name)[: len(words)] == words]
     if not fitting:
-        raise InapplicableOption("--quantity", f"It has no {wanted!r}. --quantity can be {listing(offered, 20)}.")
+        raise InapplicableOption(
+            "quantity", f"It has no {wanted!r}. {option('quantity')} can be {listing(offered, 20)}."
+        )
     return offered.index(min(fitting, key=len))
 
 
 def unclear_quantity(offered: Sequence[str], otherwise: str = "") -> InputError:
-    return InputError(f"It has several kinds of value: {listing(offered, 20)}. Name one with --quantity{otherwise}.")
+    return InputError(
+        f"It has several kinds of value: {listing(offered, 20)}. Name one with {option('quantity')}{otherwise}."
+    )
 
 
 def names_only_quantities(header: Sequence[str]) -> bool:
@@ -89,9 +94,11 @@ def names_only_quantities(header: Sequence[str]) -> bool:
 
 
 def only_one_quantity() -> InputError:
-    return no_effect("--quantity", "this table has only one kind of value")
+    return no_effect("quantity", "this table has only one kind of value")
 
 
 def quantity_note(chosen: str, offered: Sequence[str]) -> str:
     others = [name for name in offered if name != chosen]
-    return f"The values are {chosen!r}" + (f"; --quantity can also be {listing(others, 8)}." if others else ".")
+    return f"The values are {chosen!r}" + (
+        f"; {option('quantity')} can also be {listing(others, 8)}." if others else "."
+    )

@@ -29,6 +29,7 @@ from panelwise.readers.layouts.separate import clinical_columns, separate
 from panelwise.readers.layouts.vendor import Reading, Vendor, described_features, first_filled
 from panelwise.readers.request import Request
 from panelwise.readers.two_levels import is_call
+from panelwise.spelling import option
 
 _ABOUT_FEATURES = names.either(names.FEATURE_ID, names.FEATURE_DETAIL, names.OTHER_ID)
 _FEWEST_SAMPLES = 3
@@ -52,7 +53,9 @@ def read(table: Table, header: Header, request: Request, vendor: Vendor) -> Read
     if not blocks:
         if vendor.layout:
             raise InputError(f"No column holds a sample's numbers. Pass {vendor.name}'s table of all samples.")
-        raise InputError("No column holds a sample's numbers. If the samples are the rows, use --orientation rows.")
+        raise InputError(
+            f"No column holds a sample's numbers. If the samples are the rows, use {option('orientation', 'rows')}."
+        )
     block, notes = _chosen(table, blocks, request, vendor, is_described)
     if not named_id and (own := first_filled(table, block.quantity.feature_ids)):
         id_columns, ids = own
@@ -61,7 +64,9 @@ def read(table: Table, header: Header, request: Request, vendor: Vendor) -> Read
         notes = ["The samples are the columns."] * (not vendor.layout) + notes
         untold = set(described).difference(id_columns, about if vendor.layout else ())
         if others := [table.header[j] for j in sorted(untold) if table.header[j]]:
-            remedy = "; a --samples table that lists one makes it a sample" * (not table.is_text[list(untold)].all())
+            remedy = f"; a {option('samples')} table that lists one makes it a sample" * (
+                not table.is_text[list(untold)].all()
+            )
             notes.append(f"Taken as descriptions of the features, not as samples: {listing(others, 20)}{remedy}.")
     details = feature_details(
         table, [j for j in described if j not in id_columns or names.GENE.fullmatch(table.header[j])]
@@ -92,7 +97,7 @@ def _feature_ids(
 ) -> tuple[list[int], np.ndarray]:
     if not named and (described := first_filled(table, vendor.feature_ids)):
         return described
-    column = find_column(table.header, named, "--id-column") if named else _feature_id_column(table, request, about)
+    column = find_column(table.header, named, "id_column") if named else _feature_id_column(table, request, about)
     return [column], table.text(column)
 
 
@@ -118,8 +123,8 @@ def _feature_id_column(table: Table, request: Request, about: set[int]) -> int:
     is_numbering = len(set(table.text(0))) == len(table) and all(cell.isdigit() for cell in table.text(0))
     if corner and (corner in request.hints.sample_ids or not is_numbering):
         raise InputError(
-            f"No column names the features; the first, {corner!r}, holds numbers. "
-            "Add one, or confirm it with --id-column."
+            f"No column names the features; the first, {corner!r}, holds numbers. Add one, or confirm it with "
+            f"{option('id_column')}."
         )
     return 0
 
@@ -160,8 +165,8 @@ def _chosen(
             raise only_one_quantity()
         if request.options.orientation == "auto" and names_only_quantities(blocks[0].samples):
             raise InputError(
-                f"Its columns ({listing(blocks[0].samples, 3)}) are quantities of one sample. Merge the samples' files "
-                "into one table, or use --orientation columns if these are the names of samples."
+                f"Its columns ({listing(blocks[0].samples, 3)}) are quantities of one sample. Merge the samples' "
+                f"files into one table, or use {option('orientation', 'columns')} if these are the names of samples."
             )
         return blocks[0], []
     if wanted and wanted.casefold() == ALL and not is_described:
@@ -177,7 +182,9 @@ def _chosen(
         return _as_named(table, likely), []
     else:
         likely_first = sorted(offered, key=lambda name: all(name != block.quantity.name for block in likely))
-        raise unclear_quantity(likely_first, f", or use --quantity {ALL} if each column is a sample of its own")
+        raise unclear_quantity(
+            likely_first, f", or use {option('quantity', ALL)} if each column is a sample of its own"
+        )
     note = quantity_note(block.quantity.name, offered)
     if not is_described and (_is_listed_in_full(table, block, request) or all(map(str.isdecimal, block.samples))):
         return replace(_as_named(table, [block]), quantity=block.quantity), [note]

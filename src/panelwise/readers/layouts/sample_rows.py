@@ -23,6 +23,7 @@ from panelwise.readers.layouts.separate import FRAME_INDEX, clinical_columns, co
 from panelwise.readers.layouts.vendor import Reading, Vendor, first_filled
 from panelwise.readers.request import Request
 from panelwise.readers.two_levels import is_call
+from panelwise.spelling import option
 
 
 def read(table: Table, header: Header, request: Request, vendor: Vendor) -> Reading:
@@ -36,7 +37,7 @@ def read(table: Table, header: Header, request: Request, vendor: Vendor) -> Read
         id_column = _id_column(table, request, vendor)
     if id_column is None:
         samples = sample_frame(names.numbered("row", len(table)))
-        notes.append("No column holds sample ids, so the rows are numbered; --id-column names one.")
+        notes.append(f"No column holds sample ids, so the rows are numbered; {option('id_column')} names one.")
     else:
         samples = sample_frame(table.text(id_column), id_name=table.header[id_column])
     if isinstance(request.grid, FrameGrid) and id_column != 0 and not table.header[0]:
@@ -79,7 +80,7 @@ def _other_quantities(table: Table, request: Request, about: set[int]) -> tuple[
 
 def _id_column(table: Table, request: Request, vendor: Vendor) -> int | None:
     if request.options.id_column:
-        return find_column(table.header, request.options.id_column, "--id-column")
+        return find_column(table.header, request.options.id_column, "id_column")
     if described := first_filled(table, vendor.sample_ids):
         return described[0][0]
     if isinstance(request.grid, FrameGrid) and request.grid.has_own_index:

@@ -15,6 +15,7 @@ from panelwise.readers.grids.numbers import looks_numeric
 from panelwise.readers.grids.table import Table
 from panelwise.readers.request import Request
 from panelwise.readers.two_levels import as_indicator, is_call
+from panelwise.spelling import option
 
 FRAME_INDEX = "frame index"
 _FEWEST_GENES = 1000
@@ -74,7 +75,8 @@ def separate(
     numeric = [j for j in annotated if not table.is_text[j] and header[j] != FRAME_INDEX and any(table.text(j))]
     if numeric:
         notes.append(
-            f"Numbers taken as annotations: {listing((header[j] for j in numeric), 12)}; --features uses them."
+            f"Numbers taken as annotations: {listing((header[j] for j in numeric), 12)}; {option('features')} uses "
+            "them."
         )
     spoilt = [
         j
@@ -84,7 +86,7 @@ def separate(
     if spoilt:
         notes.append(
             f"Taken as annotations, since few of their cells are numbers: {listing(header[j] for j in spoilt)}; "
-            "--missing names words for missing."
+            f"{option('missing')} names words for missing."
         )
     annotations = [
         (header[j] or f"column {j + 1}", table.text(j) if header[j] == FRAME_INDEX else table.annotation(j))

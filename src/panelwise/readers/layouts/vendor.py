@@ -68,7 +68,7 @@ class Vendor:
     undetected_if_blank : bool
         A row of a long table that has no value was measured, and nothing was found.
     chooses_own_quantity : bool
-        --quantity is for `locate` or `finish`.
+        `quantity` is for `locate` or `finish`.
     ids_are_above : bool
         A row above the header may hold the ids.
     locate, adjust, finish : functions, optional

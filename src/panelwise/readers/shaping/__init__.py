@@ -7,7 +7,7 @@ from panelwise.dataset import Dataset
 from panelwise.errors import InputError
 from panelwise.options.reading import ReadOptions
 from panelwise.readers.shaping import features, levels, repeats, where
-from panelwise.readers.shaping.gene_names import with_gene_names
+from panelwise.spelling import option
 
 
 def shape(data: Dataset, options: ReadOptions, replayed: Collection[str] = ()) -> Dataset:
@@ -16,11 +16,9 @@ def shape(data: Dataset, options: ReadOptions, replayed: Collection[str] = ()) -
     The `replayed` options are a saved panel's. New data may well lack their columns or levels.
     """
 
-    def where_it_applies(option: str) -> AbstractContextManager[None]:
-        return suppress(InputError) if option in replayed else nullcontext()
+    def where_it_applies(name: str) -> AbstractContextManager[None]:
+        return suppress(InputError) if name in replayed else nullcontext()
 
-    if options.gene_names:
-        data = with_gene_names(data, options.gene_names)
     data = features.as_annotations(data, options.annotations)
     for condition in options.where:
         data = where.keep_samples(data, condition)
@@ -33,7 +31,10 @@ def shape(data: Dataset, options: ReadOptions, replayed: Collection[str] = ()) -
     if options.change:
         data = _change(data, options.change, options.pair_by, "change" in replayed)
     elif options.pair_by:
-        raise InputError("--pair-by goes with --change. To keep a patient's samples in one fold, use --groups.")
+        raise InputError(
+            f"{option('pair_by')} goes with {option('change')}. To keep a patient's samples in one fold, use "
+            f"{option('groups')}."
+        )
     for rule in options.cut:
         with where_it_applies("cut"):
             data = levels.cut(data, rule, partly="cut" in replayed)
@@ -51,6 +52,6 @@ def _change(data: Dataset, rule: str, pair_by: str | None, is_replayed: bool) ->
         if not is_replayed:
             raise
         raise InputError(
-            f"The panel was trained on each patient's change ({rule}), and needs both visits. {error} "
-            "If these values are changes already, pass --change none."
+            f"The panel was trained on each patient's change ({rule}), and needs both visits. {error} If these values "
+            f"are changes already, pass {option('change', 'none')}."
         ) from None

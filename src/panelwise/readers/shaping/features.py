@@ -1,6 +1,6 @@
-"""--features, --annotations, --exclude and --complete: choosing the features."""
+"""`features`, `annotations`, `exclude` and `complete`: choosing the features."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from panelwise.errors import InputError, listing, suggestion
 from panelwise.readers import names
 from panelwise.readers.grids.numbers import parse_numbers, read_limits
 from panelwise.readers.two_levels import as_indicator
+from panelwise.spelling import option
 
 ANNOTATION_LAYER = "annotations"
 
@@ -22,13 +23,16 @@ def exclude(data: Dataset, patterns: Iterable[str]) -> Dataset:
     for pattern in patterns:
         fits = _fitting(data, pattern)
         if fits.any():
-            note = f"--exclude {pattern!r} left out {fits.sum():,} features: {listing(data.features.index[fits], 3)}."
+            note = (
+                f"{option('exclude', pattern)} left out {fits.sum():,} features: "
+                f"{listing(data.features.index[fits], 3)}."
+            )
             data = data.take_features(~fits).noting(note)
         elif names.matching(names.wildcards([pattern]), data.samples.columns) or _fitting(whole, pattern).any():
-            data = data.noting(f"--exclude {pattern!r} fits only what is no feature anyway.")
+            data = data.noting(f"{option('exclude', pattern)} fits only what is no feature anyway.")
         else:
             hint = suggestion(pattern, whole.features.index[:20_000]) or " Use * for any text, as in 'Unknown*'."
-            raise InputError(f"--exclude {pattern!r} fits no feature.{hint}")
+            raise InputError(f"{option('exclude', pattern)} fits no feature.{hint}")
     return data
 
 
@@ -43,16 +47,18 @@ def _fitting(data: Dataset, pattern: str) -> np.ndarray:
 def complete(data: Dataset) -> Dataset:
     has_gaps = np.isnan(data.values).any(axis=0)
     if has_gaps.all() and data.n_features:
-        raise InputError("Every feature has a missing value, so --complete leaves none.")
-    return data.take_features(~has_gaps).noting(f"--complete left out {has_gaps.sum():,} features with missing values.")
+        raise InputError(f"Every feature has a missing value, so {option('complete', True)} leaves none.")
+    return data.take_features(~has_gaps).noting(
+        f"{option('complete', True)} left out {has_gaps.sum():,} features with missing values."
+    )
 
 
-def as_annotations(data: Dataset, patterns: tuple[str, ...]) -> Dataset:
+def as_annotations(data: Dataset, patterns: Sequence[str]) -> Dataset:
     """Move features to the sample columns. A plain table has done so already, as it was read."""
     for pattern in patterns:
         known = [*data.samples.columns, *data.features.columns, *data.features.index]
         if not names.matching(names.wildcards([pattern]), known):
-            raise InputError(f"--annotations {pattern!r} fits no column.{suggestion(pattern, known[:20_000])}")
+            raise InputError(f"{option('annotations', pattern)} fits no column.{suggestion(pattern, known[:20000])}")
     moved = names.matching(names.wildcards(patterns), data.features.index) if patterns else []
     if not moved:
         return data
@@ -83,7 +89,9 @@ def from_annotations(data: Dataset, patterns: Iterable[str]) -> Dataset:
         wanted = names.wildcards([pattern])
         fitting = list(filter(wanted.fullmatch, data.samples.columns))
         if not fitting and not names.matching(wanted, data.features.index):
-            raise InputError(f"--features {pattern!r} fits no column.{suggestion(pattern, data.samples.columns)}")
+            raise InputError(
+                f"{option('features', pattern)} fits no column.{suggestion(pattern, data.samples.columns)}"
+            )
         for name in fitting:
             if numbers := _as_measurements(data.samples[name]):
                 columns[name] = numbers
@@ -92,7 +100,9 @@ def from_annotations(data: Dataset, patterns: Iterable[str]) -> Dataset:
                 columns[name] = Measurements(indicator[0][:, None])
                 described.append(f"{name} ({indicator[1]})")
             elif len(fitting) == 1:
-                raise InputError(f"{name!r} cannot be a feature: it is neither numbers nor two levels. See --merge.")
+                raise InputError(
+                    f"{name!r} cannot be a feature: it is neither numbers nor two levels. See {option('merge')}."
+                )
     if not columns:
         return data
     features, added = data.features, pd.DataFrame(index=list(columns))

@@ -1,4 +1,4 @@
-"""--merge and --cut: making the classes of a question."""
+"""`merge` and `cut`: making the classes of a question."""
 
 from contextlib import nullcontext, suppress
 from dataclasses import replace
@@ -10,6 +10,7 @@ import pandas as pd
 from panelwise.dataset import Dataset, as_levels
 from panelwise.errors import InputError
 from panelwise.readers.shaping.where import is_level, number, numbers_of, split_condition, split_levels
+from panelwise.spelling import option
 
 
 def merge(data: Dataset, rule: str, partly: bool = False) -> Dataset:
@@ -17,7 +18,7 @@ def merge(data: Dataset, rule: str, partly: bool = False) -> Dataset:
     left, _, listed = rule.partition("=")
     name, _, new = (part.strip() for part in left.rpartition(":"))
     if not (name and new and listed.strip()):
-        raise InputError(f"--merge takes COL:NEW=A,B, such as 'stage:early=I,II', not {rule!r}.")
+        raise InputError(f"{option('merge')} takes COL:NEW=A,B, such as 'stage:early=I,II', not {rule!r}.")
     column = data.column(name)
     merged = np.zeros(data.n_samples, bool)
     for level in split_levels(column, listed.strip()):
@@ -34,13 +35,13 @@ def cut(data: Dataset, rule: str, partly: bool = False) -> Dataset:
 
     With `partly`, all samples may be of one class.
     """
-    name, _, listed = split_condition(data, rule, "--cut", "COL=NUMBER, COL=NUMBER,NUMBER or COL=median")
+    name, _, listed = split_condition(data, rule, "cut", "COL=NUMBER, COL=NUMBER,NUMBER or COL=median")
     column = data.column(name)
-    numbers = numbers_of(column, "--cut")
+    numbers = numbers_of(column, "cut")
     if numbers.isna().all():
         raise InputError(f"{column.name!r} has no values to cut.")
     is_median = listed.casefold() == "median"
-    bounds = [numbers.median()] if is_median else sorted({number(text, "--cut") for text in listed.split(",")})
+    bounds = [numbers.median()] if is_median else sorted({number(text, "cut") for text in listed.split(",")})
     ranges = [
         f"under {bounds[0]:g}",
         *(f"{low:g} to under {high:g}" for low, high in pairwise(bounds)),
@@ -51,7 +52,7 @@ def cut(data: Dataset, rule: str, partly: bool = False) -> Dataset:
     classes[numbers.isna().to_numpy()] = None
     if len(set(classes) - {None}) < 2 and not partly:
         raise InputError(
-            f"--cut {rule!r} leaves one class: {column.name!r} runs from {numbers.min():g} to {numbers.max():g}."
+            f"{option('cut', rule)} leaves one class: {column.name!r} runs from {numbers.min():g} to {numbers.max():g}."
         )
     counts = ", ".join(
         f"{label}{'' if label == span else f' ({span})'}: {(classes == label).sum():,}"

@@ -1,4 +1,4 @@
-"""--average-replicates and --change: one row from several samples."""
+"""`average_replicates` and `change`: one row from several samples."""
 
 import numpy as np
 import pandas as pd
@@ -6,6 +6,7 @@ import pandas as pd
 from panelwise.dataset import Dataset, Measurements, as_levels
 from panelwise.errors import InputError, listing
 from panelwise.readers.shaping.where import is_level, split_condition, split_levels
+from panelwise.spelling import option
 
 
 def average(data: Dataset, name: str) -> Dataset:
@@ -43,12 +44,14 @@ def _averaged(measured: Measurements, codes: np.ndarray) -> Measurements:
 
 def change(data: Dataset, rule: str, pair_by: str | None) -> Dataset:
     """One row a patient: the later sample less the earlier, as a log2 ratio if the values are not logs."""
-    name, _, listed = split_condition(data, rule, "--change", "COL=BEFORE,AFTER")
+    name, _, listed = split_condition(data, rule, "change", "COL=BEFORE,AFTER")
     visits = data.column(name)
     if len(moments := split_levels(visits, listed)) != 2 or moments[0].casefold() == moments[1].casefold():
-        raise InputError(f"--change takes two levels, as COL=BEFORE,AFTER, not {rule!r}.")
+        raise InputError(f"{option('change')} takes two levels, as COL=BEFORE,AFTER, not {rule!r}.")
     if not (patient_column := pair_by or data.subject):
-        raise InputError("--change needs the column that names the patient. Give it with --pair-by.")
+        raise InputError(
+            f"{option('change')} needs the column that names the patient. Give it with {option('pair_by')}."
+        )
     patients = as_levels(data.column(patient_column))[0]
     before, after = (_row_of_each(patients, is_level(visits, moment), moment) for moment in moments)
     paired = before.index.intersection(after.index, sort=False)
@@ -63,7 +66,7 @@ def change(data: Dataset, rule: str, pair_by: str | None) -> Dataset:
         f"The features are the changes from {moments[0]!r} to {moments[1]!r} in {len(paired):,} patients, as {how}."
     ]
     if (_scales(data) == "").any():
-        notes.append("If the values are not logs, --scale linear gives log2 ratios, not differences.")
+        notes.append(f"If the values are not logs, {option('scale', 'linear')} gives log2 ratios, not differences.")
     if len(unpaired := before.index.symmetric_difference(after.index)):
         notes.append(f"Left out {len(unpaired):,} patients who lack one of the two samples: {listing(unpaired, 3)}.")
     samples = _paired_annotations(earlier.samples, later.samples, moments)
@@ -78,8 +81,8 @@ def _row_of_each(patients: pd.Series, is_moment: np.ndarray, moment: str) -> pd.
     index = pd.Index(patients.to_numpy()[rows], dtype=object)
     if not index.is_unique:
         raise InputError(
-            f"{listing(index[index.duplicated()].unique(), 3)} has more than one {moment!r} sample. "
-            "Choose one with --where, or use --average-replicates."
+            f"{listing(index[index.duplicated()].unique(), 3)} has more than one {moment!r} sample. Choose one with "
+            f"{option('where')}, or use {option('average_replicates')}."
         )
     return pd.Series(rows, index)
 

@@ -16,6 +16,7 @@ from panelwise.readers.layouts.blocks import BARE, Block
 from panelwise.readers.layouts.quantities import Quantity, named_quantity
 from panelwise.readers.layouts.vendor import Flag, Vendor
 from panelwise.readers.request import Request
+from panelwise.spelling import option
 
 _TASKS = ("Task", "Content", "Sample Type", "Type")
 QPCR = Vendor(
@@ -155,7 +156,10 @@ def _at_one_rank(data: Dataset, request: Request) -> Dataset:
     ids = pd.Index(names.told_apart(list(clades[ranks == rank])), dtype=object, name="feature")
     features = kept.features.assign(name=kept.features.index).set_axis(ids)
     others = ", ".join(other for other in offered if other != rank)
-    note = f"Read the {len(ids):,} clades of the rank {rank}, of {len(clades):,} rows; --quantity can also be {others}."
+    note = (
+        f"Read the {len(ids):,} clades of the rank {rank}, of {len(clades):,} rows; {option('quantity')} can also be "
+        f"{others}."
+    )
     return replace(kept, features=features).noting(note)
 
 

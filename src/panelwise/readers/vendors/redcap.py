@@ -11,6 +11,7 @@ from panelwise.readers.assemble import with_subject
 from panelwise.readers.grids.table import typed
 from panelwise.readers.layouts.vendor import Vendor
 from panelwise.readers.request import Request
+from panelwise.spelling import option
 
 
 def _with_a_sample_for_each_visit(data: Dataset, request: Request) -> Dataset:
@@ -34,7 +35,7 @@ def _with_a_sample_for_each_visit(data: Dataset, request: Request) -> Dataset:
     )
     if ids.name != record:
         samples.insert(0, record, np.array(columns[record], dtype=object))
-    notes = [note for note in data.notes if has_own_ids or "--id-column" not in note]
+    notes = [note for note in data.notes if has_own_ids or option("id_column") not in note]
     if n_empty := (~is_measured).sum():
         notes.append(f"Left out {n_empty:,} rows of visits or forms that have no measurements.")
     return with_subject(replace(data, samples=samples, notes=tuple(notes)).take_samples(is_measured), record)

@@ -1,11 +1,14 @@
 """Figures with margins computed from their labels, which is far quicker than a layout engine."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -33,6 +36,29 @@ class Key(NamedTuple):
     look: dict[str, Any] = SOLID
 
 
+_users_axes: ContextVar[Axes | None] = ContextVar("users_axes", default=None)
+
+
+@contextmanager
+def drawing_on(axes: Axes | None) -> Iterator[None]:
+    """Within this, a plot goes on these axes and leaves the layout to their owner. With None it gets a figure."""
+    token = _users_axes.set(axes)
+    try:
+        yield
+    finally:
+        _users_axes.reset(token)
+
+
+def _borrowed(keys: Sequence[Key]) -> Axes | None:
+    if (axes := _users_axes.get()) is not None:
+        axes.set_autoscale_on(False)
+        if keys:
+            handles = [Line2D([], [], color=key.colour, **key.look) for key in keys]
+            labels = [fitted(key.label, HALF / 2) for key in keys]
+            axes.legend(handles, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
+    return axes
+
+
 def _figure(width: float, height: float, keys: Sequence[Key], indent: float) -> Figure:
     """A figure of that size, plus a legend on top, where it can cover no data."""
     places, x, row = [], indent, 0
@@ -58,7 +84,7 @@ def _axes(figure: Figure, left: float, bottom: float, width: float, height: floa
 
 def sheet(width: float, height: float, keys: Sequence[Key] = (), indent: float = 0.05) -> Axes:
     """Bare axes whose unit is the inch, counted from the top left. One of these is cheaper than many small plots."""
-    axes = _axes(_figure(width, height, keys, indent), 0, 0, width, height)
+    axes = _borrowed(keys) or _axes(_figure(width, height, keys, indent), 0, 0, width, height)
     axes.set(xlim=(0, width), ylim=(height, 0))
     axes.set_axis_off()
     return axes
@@ -93,16 +119,22 @@ class Scale(NamedTuple):
         return ticks(self.limits, int(np.clip(room / (widest + 0.12), 2, 6)))
 
 
+def _place_label(axis: Axis, x: float, y: float) -> None:
+    if _users_axes.get() is None:
+        axis.set_label_coords(x, y, axis.figure.dpi_scale_trans)
+
+
 def _framed(x: Scale, width: float, height: float, left: float, keys: Sequence[Key], below: float = 0) -> Axes:
     marks = x.marked(width - left - _RIGHT)
     right = max([_RIGHT, *(text_width(mark) / 2 for mark in marks.values())])
-    figure = _figure(width, height + _BOTTOM + below + 0.08, keys, min(left, 0.5))
-    axes = _axes(figure, left, _BOTTOM + below, width - left - right, height)
+    if (axes := _borrowed(keys)) is None:
+        figure = _figure(width, height + _BOTTOM + below + 0.08, keys, min(left, 0.5))
+        axes = _axes(figure, left, _BOTTOM + below, width - left - right, height)
     axes.set_xticks(list(marks), list(marks.values()))
     axes.set_xlim(x.limits)
     axes.set_xlabel(label := fitted(x.label, width - 0.1))
     centre = min((left + width - right) / 2, width - 0.03 - text_width(label) / 2)
-    axes.xaxis.set_label_coords(centre, below + 0.18, figure.dpi_scale_trans)
+    _place_label(axes.xaxis, centre, below + 0.18)
     return axes
 
 
@@ -114,7 +146,7 @@ def plot(x: Scale, y: Scale, keys: Sequence[Key] = (), height: float = 2.3, belo
     axes.set_ylim(y.limits)
     axes.set_ylabel(fitted(y.label, height + 0.1))
     edge = left - 0.15 - max(map(text_width, marks.values()), default=0)
-    axes.yaxis.set_label_coords(edge, _BOTTOM + below + height / 2, axes.figure.dpi_scale_trans)
+    _place_label(axes.yaxis, edge, _BOTTOM + below + height / 2)
     return axes
 
 

@@ -9,8 +9,9 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from panelwise.analyses.record import Record
-from panelwise.report.figures import context, evidence, heat_maps, markers, overlap, predictions, strata
+from panelwise.analyses.common.record import Record
+from panelwise.analyses.validate.summary import PredictSummary
+from panelwise.report.figures import canvas, context, evidence, heat_maps, markers, overlap, predictions, strata
 from panelwise.report.figures.style import HALF, house_style
 
 Draw = Callable[[Record], Axes]
@@ -21,15 +22,15 @@ _UNUSED_IDS = re.compile(r'<g id="[^"]*"')
 
 
 def available(record: Record) -> dict[str, Draw]:
-    summary, tables, task = record.summary, record.tables, record.summary.get("task")
+    summary, tables, task = record.summary, record.tables, getattr(record.summary, "task", None)
 
     def has(table: str, column: str | None = None) -> bool:
         return table in tables and len(tables[table]) > 0 and (column is None or column in tables[table])
 
-    stratified = summary["command"] == "stratify"
+    stratified = summary.command == "stratify"
     values = has("values") and tables["values"].shape[1] > 1
     curves = has("predictions", "observed") and bool(predictions.each_class(record))
-    called = summary.get("n_called") != 0
+    called = not isinstance(summary, PredictSummary) or summary.n_called > 0
     lists = len(tables.get("lists", ()))
     applies: dict[Draw, bool] = {
         predictions.roc: curves,
@@ -52,7 +53,7 @@ def available(record: Record) -> dict[str, Draw]:
         markers.distributions: values,
         markers.class_means: values and task == "binary" and not stratified,
         heat_maps.correlations: values and tables["values"].shape[1] > 2,
-        markers.frequencies: summary["command"] == "discover",
+        markers.frequencies: summary.command == "discover",
         markers.contributions: has("contributions"),
         context.enrichment: has("enrichment") and tables["enrichment"]["found"].any(),
         context.network: "network" in tables,
@@ -62,8 +63,8 @@ def available(record: Record) -> dict[str, Draw]:
     return {draw.__name__: draw for draw, applying in applies.items() if applying}
 
 
-def figure(draw: Draw, record: Record) -> Figure:
-    with house_style():
+def figure(draw: Draw, record: Record, ax: Axes | None = None) -> Figure:
+    with house_style(), canvas.drawing_on(ax):
         return cast(Figure, draw(record).figure)
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy.cluster.hierarchy import leaves_list, linkage
 
-from panelwise.analyses.record import Record
+from panelwise.analyses.common.record import Record
 from panelwise.report.figures import canvas
 from panelwise.report.figures.canvas import SQUARE, Key, Scale
 from panelwise.report.figures.shown import MOST_MARKERS
@@ -32,7 +32,7 @@ def enrichment(record: Record) -> Axes:
 
 def network(record: Record) -> Axes:
     """On a circle, where no label can meet another; linked proteins sit together."""
-    genes, links = pd.Index(record.summary["context"]["network"]["genes"][:MOST_MARKERS]), record.tables["network"]
+    genes, links = pd.Index(record.summary.context.network.genes[:MOST_MARKERS]), record.tables["network"]
     links = links[links["first"].isin(genes) & links["second"].isin(genes)]
     first, second, score = genes.get_indexer(links["first"]), genes.get_indexer(links["second"]), links["score"]
     near = np.eye(len(genes))

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from panelwise.analyses.record import Record
+from panelwise.analyses.common.record import Record
+from panelwise.analyses.published.summary import PublishedSummary
 from panelwise.report.figures import canvas
 from panelwise.report.figures.canvas import DASHED, DOT, RING, SQUARE, Key, Scale, padded, ticks
 from panelwise.report.figures.style import BLUE, GREY, INK, MUTED, RED, colours, fitted
@@ -18,14 +19,14 @@ _LOOKS = ("o", "s", "^", "D", "v", "P", "X")
 
 def _forest(record: Record, first: str, names: Iterable[str], table: pd.DataFrame) -> Axes:
     """The run's own estimate, then the table's rows."""
-    estimate, chance = record.summary["estimate"], record.summary["chance"]
+    estimate, chance = record.summary.estimate, record.summary.chance
     own = np.array([estimate[key] for key in ("value", "low", "high")], float)
     others = table[["value", "low", "high"]].to_numpy(float)
     # One hopeless interval of R² must not squash the rest.
     limits = padded(own, others[:, 0], others.clip(-1), chance)
     keys = [Key("No information", MUTED, DASHED)]
     axes = canvas.rows(
-        [first, *names], Scale(f"{sentence_case(estimate['metric'])}, 95% interval", limits), keys, step=0.26
+        [first, *names], Scale(f"{sentence_case(estimate.metric)}, 95% interval", limits), keys, step=0.26
     )
     canvas.upright(axes, chance)
     canvas.whiskers(axes, [0], [own], BLUE)
@@ -54,16 +55,17 @@ def panel_size(record: Record) -> Axes:
     summary, sweep = record.summary, record.tables["sweep"]
     row, chosen = chosen_cell(record)
     models, best = model_columns(sweep), sweep.iloc[row]
-    own = sweep[sweep["lasso_weight"] == best["lasso_weight"]].drop_duplicates("n_features").sort_values("n_features")
+    variant = list(sweep.columns.intersection(["lasso_weight", "mrmr_weight"]))
+    own = sweep[(sweep[variant] == best[variant]).all(axis=1)].drop_duplicates("n_features").sort_values("n_features")
     x = np.log(own["n_features"].to_numpy(float))
     marks: dict[float, str] = {}
     for place, size in zip(x, own["n_features"], strict=True):
         if not marks or place - max(marks) > 0.07 * np.ptp(x):
             marks[place] = str(size)
-    if "published" in summary:
-        label, chance = f"{sentence_case(summary['published']['metric'])}, optimistic", []
+    if isinstance(summary, PublishedSummary):
+        label, chance = f"{sentence_case(summary.published.metric)}, optimistic", []
     else:
-        label, chance = f"Held-out {summary['estimate']['metric']}", [summary["chance"]]
+        label, chance = f"Held-out {summary.estimate.metric}", [summary.chance]
     keys = [
         Key(model, colour, {"marker": marker, "markersize": 3.8, "linewidth": 1})
         for model, colour, marker in zip(models, colours(len(models)), _LOOKS, strict=False)
@@ -94,21 +96,21 @@ def null_histogram(null: np.ndarray, observed: float, label: str, names: tuple[s
 
 def permutations(record: Record) -> Axes:
     summary, null = record.summary, record.tables["permutations"]["statistic"].to_numpy(float)
-    label = f"Held-out correlation with the outcome{', given the covariates' if summary['covariates'] else ''}"
-    observed = summary["design"]["permutation_statistic"]
+    label = f"Held-out correlation with the outcome{', given the covariates' if summary.covariates else ''}"
+    observed = summary.design.permutation_statistic
     return null_histogram(null, observed, label, ("Shuffled outcomes", "Real outcomes"))
 
 
 def audit(record: Record) -> Axes:
-    own, found, table = record.summary["published"], record.summary["audit"], record.tables["audit"]
-    checks = {"Reported (optimistic)": ("", own["value"]), "On unseen samples": ("unseen samples", found["nested"])}
-    if found["shuffled_median"] is not None:
-        checks["On shuffled labels"] = ("shuffled labels", found["shuffled_median"])
-    limits = padded(table["score"], own["value"], found["majority"], share=0.08)
-    guess = "Guessing the mean" if own["lower_is_better"] else "Guessing the majority"
+    own, found, table = record.summary.published, record.summary.audit, record.tables["audit"]
+    checks = {"Reported (optimistic)": ("", own.value), "On unseen samples": ("unseen samples", found.nested)}
+    if found.shuffled_median is not None:
+        checks["On shuffled labels"] = ("shuffled labels", found.shuffled_median)
+    limits = padded(table["score"], own.value, found.majority, share=0.08)
+    guess = "Guessing the mean" if own.lower_is_better else "Guessing the majority"
     keys = [Key("One fold or shuffle", GREY, DOT), Key(guess, MUTED, DASHED)]
-    axes = canvas.rows(checks, Scale(sentence_case(own["metric"]), limits), keys, step=0.5)
-    canvas.upright(axes, found["majority"])
+    axes = canvas.rows(checks, Scale(sentence_case(own.metric), limits), keys, step=0.5)
+    canvas.upright(axes, found.majority)
     for place, ((check, value), colour) in enumerate(zip(checks.values(), (RED, BLUE, INK), strict=False)):
         scores = table["score"][table["check"] == check]
         canvas.dots(axes, scores, place + np.linspace(-0.22, 0.22, len(scores)), GREY, 3.5)

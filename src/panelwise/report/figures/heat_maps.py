@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from scipy.cluster.hierarchy import leaves_list, linkage
 
-from panelwise.analyses.record import Record
+from panelwise.analyses.common.record import Record
 from panelwise.report.figures import shown
 from panelwise.report.figures.canvas import colour_bar, segments, shades, sheet, tiles
 from panelwise.report.figures.style import (
@@ -48,7 +48,7 @@ def clustergram(record: Record) -> Axes:
     strips = []
     if keys:
         pixels = (255 * to_rgba_array([key.colour for key in keys])).astype(np.uint8)[codes]
-        strips.append((record.summary["target"]["event"] or record.summary["target"]["name"], pixels))
+        strips.append((record.summary.target.event or record.summary.target.name, pixels))
     if outcome is not None:
         strips.append((shown.outcome_name(record), shades(outcome, SEQUENTIAL, outcome.min(), outcome.max())))
 

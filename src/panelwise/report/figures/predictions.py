@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 from itertools import cycle
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.transforms import blended_transform_factory
+from matplotlib.transforms import Affine2D, ScaledTranslation, blended_transform_factory
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from panelwise.analyses.record import Record
-from panelwise.evaluation.intervals import interval
+from panelwise.analyses.common.record import Record
 from panelwise.report.figures import canvas, shown
 from panelwise.report.figures.canvas import DASHED, LINE, RING, Key, Scale, padded, segments, ticks
 from panelwise.report.figures.style import BLUE, GREY, INK, MUTED, RED, SMALL, colours
+from panelwise.statistics.intervals import interval
 
 _DASHES = ("-", "--", "-.", ":")  # so that a curve shows through one on top of it
 
@@ -40,7 +40,7 @@ def known(record: Record) -> pd.DataFrame:
 
 def each_class(record: Record) -> list[Case]:
     """The positive class, or each of several against the rest: who is in it, and their probabilities."""
-    table, levels = known(record), record.summary["target"]["levels"]
+    table, levels = known(record), record.summary.target.levels
     columns = {levels[1]: "probability"} if len(levels) == 2 else {each: f"probability: {each}" for each in levels}
     table = table[table["weight"] > 0] if "weight" in table else table.assign(weight=1.0)
     cases = [
@@ -58,7 +58,7 @@ def each_class(record: Record) -> list[Case]:
 
 def _curves(record: Record, x: str, y: str, draw: Callable[[Axes, Case], None]) -> Axes:
     cases = each_class(record)
-    axes = canvas.plot(Scale(x), Scale(y), [case.key for case in cases] * (record.summary["task"] != "binary"))
+    axes = canvas.plot(Scale(x), Scale(y), [case.key for case in cases] * (record.summary.task != "binary"))
     for case in cases:
         draw(axes, case)
     return axes
@@ -80,7 +80,7 @@ def precision_recall(record: Record) -> Axes:
             case.inside, case.chances, sample_weight=case.weights, drop_intermediate=True
         )
         axes.plot(recall, precision, color=case.key.colour, drawstyle="steps-post", **case.key.look)
-        if record.summary["task"] == "binary":
+        if record.summary.task == "binary":
             canvas.level(axes, case.share, GREY)
 
     return _curves(record, "Sensitivity (recall)", "PPV (precision)", draw)
@@ -133,7 +133,7 @@ def decision_curve(record: Record) -> Axes:
 
 def probabilities(record: Record) -> Axes:
     """Each sample's probability, in a row for its observed class."""
-    table, levels = known(record), record.summary["target"]["levels"]
+    table, levels = known(record), record.summary.target.levels
     table = table.iloc[np.union1d(shown.thinned(len(table), shown.MOST_SAMPLES), np.flatnonzero(table["suspect"]))]
     x, codes = table["probability"].to_numpy(float), pd.Index(levels).get_indexer(table["observed"])
     y, suspect = codes + np.random.default_rng(0).uniform(-0.3, 0.3, len(x)), table["suspect"].to_numpy(bool)
@@ -144,7 +144,7 @@ def probabilities(record: Record) -> Axes:
         canvas.dots(axes, x[codes == code], y[codes == code], colour, 3.5, alpha=0.65)
     axes.plot(x[suspect], y[suspect], color=INK, **RING)
     if one_threshold:
-        canvas.upright(axes, record.summary["threshold"])
+        canvas.upright(axes, record.summary.threshold)
     return axes
 
 
@@ -167,7 +167,9 @@ def kaplan_meier(record: Record) -> Axes:
     time = Scale(shown.outcome_name(record), limits, ticks(limits))
     keys = [Key(f"{name.capitalize()} risk", colour) for name, colour in groups.items()]
     axes = canvas.plot(time, Scale("Share without the event"), keys, below=3.3 * LINE, left=0.62)
-    inches = axes.figure.dpi_scale_trans
+    # The table's corner is below and left of the axes' own.
+    inches = Affine2D().translate(-0.62, -0.42 - 3.3 * LINE) + axes.figure.dpi_scale_trans
+    inches += ScaledTranslation(0, 0, cast(Affine2D, axes.transAxes))
     under = blended_transform_factory(axes.transData, inches)
     axes.text(0.05, 2.5 * LINE, "Number at risk", size=SMALL, color=MUTED, transform=inches)
     for row, (name, colour) in enumerate(groups.items()):

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from panelwise.analyses.markers import labels
-from panelwise.analyses.record import Record
+from panelwise.analyses.common.markers import labels
+from panelwise.analyses.common.record import Record
 from panelwise.report.figures.canvas import SQUARE, Key
 from panelwise.report.figures.style import colours
 
@@ -42,14 +42,14 @@ def thinned(count: int, most: int) -> np.ndarray:
 
 def classes(record: Record) -> tuple[np.ndarray, list[Key]]:
     """Each sample's class, or whether it had the event, with the legend. A continuous target has one class."""
-    outcomes, levels = record.tables["outcomes"], record.summary["target"]["levels"]
+    outcomes, levels = record.tables["outcomes"], record.summary.target.levels
     if "event" in outcomes:
         codes, levels = outcomes["event"].to_numpy(int), ["censored", "event"]
     elif levels:
         codes = pd.Index(levels).get_indexer(outcomes["observed"])
     else:
         codes = np.zeros(len(outcomes), int)
-    if strata := list(record.summary.get("strata", ())):
+    if strata := list(getattr(record.summary, "strata", ())):
         codes = codes + len(levels) * pd.Index(strata).get_indexer(outcomes["stratum"])
         levels = [f"{stratum}, {level}" for stratum in strata for level in levels]
     return codes, class_keys(levels)
@@ -60,14 +60,14 @@ def class_keys(levels: list[str]) -> list[Key]:
 
 
 def continuous_outcome(record: Record) -> np.ndarray | None:
-    if record.summary["target"]["levels"]:
+    if record.summary.target.levels:
         return None
     outcomes = record.tables["outcomes"]
     return outcomes["time" if "time" in outcomes else "observed"].to_numpy(float)
 
 
 def outcome_name(record: Record) -> str:
-    target = record.summary["target"]
-    if target["event"]:
-        return "Time" if "," in target["name"] else target["name"]
-    return f"log2 {target['name']}" if target["logged"] else target["name"]
+    target = record.summary.target
+    if target.event:
+        return "Time" if "," in target.name else target.name
+    return f"log2 {target.name}" if target.logged else target.name

@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from panelwise.analyses.markers import labels
-from panelwise.analyses.record import Record
+from panelwise.analyses.common.markers import labels
+from panelwise.analyses.common.record import Record
 from panelwise.report.figures import canvas
 from panelwise.report.figures.canvas import DOT, Key, Scale, padded
 from panelwise.report.figures.evidence import null_histogram
@@ -26,10 +26,10 @@ def four_way(record: Record) -> Axes:
 
 
 def effects(record: Record) -> Axes:
-    table, strata = record.tables["effects"], list(record.summary["strata"])
+    table, strata = record.tables["effects"], list(record.summary.strata)
     features = table.drop_duplicates("feature").head(MOST_MARKERS)
     keys = [Key(name, colour, DOT) for name, colour in zip(strata, colours(len(strata)), strict=True)]
-    first, second = record.summary["target"]["levels"]
+    first, second = record.summary.target.levels
     scale = Scale(
         f"Mean in {second} less mean in {first}, in SDs, with 95% interval", padded(table[["low", "high"]], 0)
     )
@@ -42,6 +42,6 @@ def effects(record: Record) -> Axes:
 
 
 def difference_test(record: Record) -> Axes:
-    null, observed = record.tables["permutations"]["statistic"], record.summary["design"]["permutation_statistic"]
+    null, observed = record.tables["permutations"]["statistic"], record.summary.design.permutation_statistic
     label = "Strength of the largest differences (Cochran's Q)"
     return null_histogram(null.to_numpy(float), observed, label, ("If markers act alike", "Observed"))

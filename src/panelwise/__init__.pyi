@@ -1,0 +1,47 @@
+from .analyses.common.summary import Estimate
+from .api.commands import demo, discover, load, predict, published, read, stratify
+from .api.comparison import compare
+from .api.estimators import PanelClassifier, PanelRegressor
+from .api.fetching import fetch
+from .api.predicting import PredictResult
+from .api.result import Result
+from .api.results import CompareResult, DiscoverResult, PublishedResult, SavedPanel, StratifyResult
+from .dataset import Dataset
+from .errors import Cancelled, InputError
+from .execution.progress import Progress
+from .models.estimators import DiagonalLDA
+from .notices import Notice
+from .selection.estimators import BWRatioSelector, LassoSelector, MRMRSelector, RankWeightedSelector
+
+__version__: str
+__all__ = [
+    "BWRatioSelector",
+    "Cancelled",
+    "CompareResult",
+    "Dataset",
+    "DiagonalLDA",
+    "DiscoverResult",
+    "Estimate",
+    "InputError",
+    "LassoSelector",
+    "MRMRSelector",
+    "Notice",
+    "PanelClassifier",
+    "PanelRegressor",
+    "PredictResult",
+    "Progress",
+    "PublishedResult",
+    "RankWeightedSelector",
+    "Result",
+    "SavedPanel",
+    "StratifyResult",
+    "compare",
+    "demo",
+    "discover",
+    "fetch",
+    "load",
+    "predict",
+    "published",
+    "read",
+    "stratify",
+]

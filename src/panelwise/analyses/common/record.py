@@ -1,0 +1,21 @@
+"""What an analysis returns."""
+
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+import pandas as pd
+
+from panelwise.analyses.common.summary import Summary
+from panelwise.panel.panel import PanelSet
+
+AnySummary = TypeVar("AnySummary", bound=Summary, covariant=True)
+
+
+@dataclass(frozen=True)
+class Record(Generic[AnySummary]):
+    """`summary` is result.json. With the tables it holds all that a report needs."""
+
+    summary: AnySummary
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    panels: PanelSet | None = None
+    as_saved: dict[str, Any] | None = None  # result.json as it was read, in whichever format

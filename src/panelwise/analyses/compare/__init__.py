@@ -1,0 +1,1 @@
+"""The markers that runs share."""

@@ -1,0 +1,1 @@
+"""A panel, and a leak-free estimate of how it will do."""

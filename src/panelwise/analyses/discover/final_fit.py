@@ -1,0 +1,34 @@
+"""The panel that is saved: the chosen candidate, fitted to all samples."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from panelwise.errors import InputError
+from panelwise.panel.freezing import freeze
+from panelwise.panel.panel import Panel
+from panelwise.selection.base import Ranking
+from panelwise.study.question import Question
+from panelwise.validation.fold import Fitted, Training, fit_everyone
+from panelwise.validation.method import Candidate, Method, choose_markers, fit_calibrated
+
+
+@dataclass(frozen=True)
+class FinalFit:
+    panel: Panel
+    features: np.ndarray  # the markers' columns
+    ranking: Ranking
+
+
+def final_fit(question: Question, method: Method, candidate: Candidate) -> FinalFit:
+    rankings = []
+
+    def fit(training: Training) -> Fitted:
+        rankings.append(ranking := method.rank(training, candidate.selector))
+        if not len(ranking.features):
+            raise InputError("No feature was chosen: none varies with the target once any covariates are allowed for.")
+        return fit_calibrated(training, method, candidate, choose_markers(training, ranking, candidate.size))
+
+    fold = fit_everyone(question.study, fit)
+    panel = freeze(question, fold, question.study.everyone, candidate.model)
+    return FinalFit(panel, fold.fitted.predictors[0].features, rankings[0])

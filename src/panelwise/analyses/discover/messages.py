@@ -1,0 +1,69 @@
+"""What `discover` says in words: its verdict and its notes."""
+
+from panelwise.analyses.common.confounding import unresolved
+from panelwise.analyses.discover.summary import DiscoverSummary
+from panelwise.errors import listing
+from panelwise.notices import Notice, note
+from panelwise.panel.panel import Panel
+from panelwise.spelling import option
+from panelwise.study.study import Study
+from panelwise.wording import counted, with_interval
+
+_MOST_LISTED = 40  # references
+
+
+def verdict(summary: DiscoverSummary, presumed_batches: list[str]) -> str:
+    if summary.unexplained:
+        return f"No signal is claimed, since {unresolved(summary.unexplained)}. The panel is unsupported."
+    outcome = "the time to the event" if summary.target.event else summary.target.name
+    covariates = " and ".join(summary.covariates)
+    batches = f" within {listing(summary.batch)}" if summary.batch else ""
+    doubt = f" There seemed to be a signal, but {unresolved(presumed_batches)}." if presumed_batches else ""
+    p_value = "" if summary.p_value is None else f"(p = {summary.p_value:.2g})"
+    if summary.signal is False:
+        beyond = f" beyond {covariates}" if covariates else ""
+        return (
+            f"No signal was found{beyond}{batches}: the markers do not predict {outcome} clearly better than on "
+            f"shuffled labels {p_value}. The panel is unsupported.{doubt}"
+        )
+
+    panel = f"A panel of {counted(len(summary.panel), 'marker')}" + (f", with {covariates}," if covariates else "")
+    figure = f"{summary.estimate.metric} {with_interval(summary.estimate)}"
+    if summary.estimate.low is None or not summary.estimate.low > summary.chance:
+        text = f"{panel} was not shown to predict {outcome}{batches}: {figure}, which does not rule out chance."
+        if summary.signal:
+            return f"{text} The data do hold some signal {p_value}; more patients could settle it."
+        return f"{text} The panel is unsupported.{doubt}"
+
+    claim = f"{panel} predicts {outcome} in unseen samples{batches}: {figure}."
+    if summary.signal is None:
+        return f"{claim} It was not tested against chance, which takes at least 19 permutations."
+    finding = f"The markers add to {covariates}" if covariates else "That beats chance"
+    return f"{claim} {finding} {p_value}."
+
+
+def design_notes(study: Study) -> list[Notice]:
+    if study.is_compared_within_patients:
+        text = "The outcome varies within patients, so the tests compare each patient's own samples."
+        return [note("compared_within_patients", text)]
+    if (count := len(study.exchangeable_samples())) < len(study.y):
+        text = f"To compare patients fairly, the tests use as many samples from each: {count:,} in all."
+        return [note("equal_samples_per_patient", text, count=count)]
+    return []
+
+
+def panel_notes(panel: Panel) -> list[Notice]:
+    notes = []
+    if panel.model.holds_samples:
+        text = (
+            f"The saved panel ({panel.model_name}) holds training samples' marker values, without their ids. "
+            f"For a plain formula, use {option('models', panel.target.task.default_models[0])}."
+        )
+        notes.append(note("panel_holds_values", text, "models"))
+    if len(panel.references) > _MOST_LISTED:
+        text = "Depth is measured by each sample's total, so new data need the whole table, not only the markers."
+        notes.append(note("whole_table_needed", text))
+    elif panel.references:
+        text = f"The assay must also measure the references for loading: {listing(panel.references, _MOST_LISTED)}."
+        notes.append(note("references_needed", text, references=list(panel.references)))
+    return notes

@@ -1,0 +1,155 @@
+"""The steps of `discover`, in order."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from panelwise.analyses.common import cohort_checks, confounding, markers, performance
+from panelwise.analyses.common.record import Record
+from panelwise.analyses.common.summary import Estimate, search_fields
+from panelwise.analyses.discover import comparisons, messages
+from panelwise.analyses.discover.final_fit import FinalFit, final_fit
+from panelwise.analyses.discover.method import method_for
+from panelwise.analyses.discover.options import DiscoverOptions
+from panelwise.analyses.discover.signal import Signal, judge_signal
+from panelwise.analyses.discover.summary import Baseline, DiscoverDesign, DiscoverSummary
+from panelwise.analyses.discover.tables import feature_tables
+from panelwise.execution.workers import Workers
+from panelwise.panel.formula import formulas, loading_rules, term_rules
+from panelwise.panel.panel import PanelSet
+from panelwise.preprocessing import Preprocessor
+from panelwise.statistics.intervals import Interval
+from panelwise.statistics.stability import nogueira_stability, selection_frequencies
+from panelwise.study.question import Question
+from panelwise.tasks import Predictions
+from panelwise.validation.association import feature_p_values
+from panelwise.validation.estimate import CrossValidation, cross_validate, held_out_predictions, outer_folds
+from panelwise.validation.fold import preprocess_everyone
+from panelwise.validation.intervals import CROSS_VALIDATION_INFLATION
+from panelwise.validation.method import Method
+
+
+@dataclass(frozen=True)
+class _Findings:
+    preprocessor: Preprocessor  # of all samples and all features
+    validation: CrossValidation
+    fit: FinalFit
+    predictions: Predictions  # held out
+    metrics: dict[str, Interval]
+    signal: Signal
+    tables: dict[str, pd.DataFrame]  # those that were made while the workers ran
+
+    @property
+    def is_supported(self) -> bool | None:
+        """Without a test, an interval that includes chance still says no."""
+        return False if self.signal.is_found is None and not self.validation.is_above_chance else self.signal.is_found
+
+
+def discover(question: Question, asked: DiscoverOptions, workers: Workers) -> Record[DiscoverSummary]:
+    method = method_for(question.study, asked)
+    subgroups = performance.subgroup_columns(question.data, asked.subgroups, question.target.name)
+    found = _analyse(question, method, asked, workers)
+    if found.signal.likely_batch:
+        return discover(question.within(found.signal.likely_batch), asked, workers)
+
+    tables = _tables(question, found, subgroups)
+    if len(question.study.layers) > 1:
+        for_layer = partial(method_for, asked=asked)
+        tables["layers"] = comparisons.layers_table(question, found.validation, found.fit.features, for_layer, workers)
+    summary = _summary(question, found, tables)
+    summary = replace(summary, verdict=messages.verdict(summary, question.presumed_batches))
+    panel = replace(found.fit.panel, supported=found.is_supported)
+    return Record(summary, tables, PanelSet({"": panel}, groups=question.roles.patient_column))
+
+
+def _analyse(question: Question, method: Method, asked: DiscoverOptions, workers: Workers) -> _Findings:
+    """Work that cannot be split goes to `workers.meanwhile`, and is done beside the next stage that can."""
+    study = question.study
+    folds = outer_folds(study, asked.repeats)
+    preprocessor = preprocess_everyone(study)
+
+    confounders = workers.meanwhile(confounding.confounders, question)
+    p_values = workers.meanwhile(feature_p_values, study, preprocessor)
+    validation = cross_validate(study, method, folds, workers, "Cross-validating", baselines=True)
+
+    fit = workers.meanwhile(final_fit, question, method, validation.chosen)
+    predictions = held_out_predictions(study, validation, workers)
+
+    frequencies = selection_frequencies(validation.fold_panels, question.data.n_features)
+    about_features = workers.meanwhile(feature_tables, question, preprocessor, fit(), p_values(), frequencies)
+    intervals = workers.meanwhile(performance.metric_intervals, study, predictions, CROSS_VALIDATION_INFLATION)
+    selector = method.selectors[0]  # not the chosen one, since that choice saw the real outcomes
+    signal = judge_signal(question, selector, predictions, validation.is_above_chance, asked.permutations, workers)
+
+    metrics = intervals() | {study.task.metric.name: validation.choice.estimate()}
+    tables = about_features() | {"confounders": confounders()}
+    return _Findings(preprocessor, validation, fit(), predictions, metrics, signal, tables)
+
+
+def _tables(question: Question, found: _Findings, subgroups: list[pd.Series]) -> dict[str, pd.DataFrame]:
+    study, predictions = question.study, found.predictions
+    tables = found.tables | {
+        "panel": found.tables["panel"].assign(supported=found.is_supported),
+        "sweep": comparisons.sweep_table(found.validation),
+        "predictions": performance.predictions_table(question.data, study.task, predictions, study),
+        "metrics": performance.metrics_table(found.metrics),
+        "baselines": comparisons.baselines_table(found.validation),
+        "subgroups": performance.subgroups_table(subgroups, study, predictions, CROSS_VALIDATION_INFLATION),
+    }
+    if found.signal.test:
+        tables["permutations"] = pd.DataFrame({"statistic": found.signal.test.null})
+    return (
+        tables
+        | markers.sample_tables(question, list(found.fit.panel.markers))
+        | study.task.tables(study.y, predictions)
+    )
+
+
+def _summary(question: Question, found: _Findings, tables: dict[str, pd.DataFrame]) -> DiscoverSummary:
+    task, panel, validation, test = question.study.task, found.fit.panel, found.validation, found.signal.test
+    method = validation.method
+    selector = method.selectors[validation.chosen.selector]
+    notices = [
+        *confounding.uncorrected(question, tables["confounders"]),
+        *messages.design_notes(question.study),
+        *messages.panel_notes(panel),
+    ]
+    features_left = {
+        "Varying, and with few enough missing values": len(tables["features"]),
+        "Ranked": len(tables["ranking"]),
+        "In the panel": len(panel.markers),
+    }
+    return DiscoverSummary(
+        **search_fields("discover", question, notices, features_left),
+        preprocessing=cohort_checks.preprocessing_notes(question, found.preprocessor),
+        panel=list(panel.markers),
+        references=list(panel.references),
+        model=panel.model_name,
+        chosen=selector.variant | {"n_features": validation.chosen.size},
+        estimate=Estimate(task.metric.name, *found.metrics[task.metric.name]),
+        p_value=test.p_value if test else None,
+        signal=found.signal.is_found,
+        unexplained=found.signal.unexplained,
+        stability=nogueira_stability(validation.fold_panels, len(found.preprocessor.usable)),
+        metrics=performance.metric_fields(found.metrics),
+        baselines=[Baseline(**row) for row in tables["baselines"].to_dict("records")],
+        suspects=list(tables["predictions"].query("suspect")["sample_id"]),
+        effect=task.effect_name,
+        threshold=None if task.positive is None else panel.operating_point.threshold,
+        formula=formulas(panel),
+        formula_terms=term_rules(panel),
+        formula_loadings=loading_rules(panel),
+        holds_sample_values=panel.model.holds_samples,
+        design=DiscoverDesign(
+            permutations=len(test.null) if test else 0,
+            stopped_early=bool(test and test.stopped_early),
+            permutation_statistic=test.statistic if test else None,
+            folds=len(np.unique(validation.folds)),
+            repeats=len(validation.folds),
+            selection=selector.describe(task),
+            sizes=list(method.sizes),
+            models=list(method.models),
+        ),
+    )

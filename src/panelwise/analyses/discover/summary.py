@@ -1,0 +1,54 @@
+"""What `discover` finds."""
+
+from dataclasses import dataclass, field
+
+from panelwise.analyses.common.summary import Estimate, MetricInterval, PermutationDesign, SearchSummary
+from panelwise.fields import Fields
+from panelwise.panel.formula import Formula, LoadingRule, TermRule
+
+
+@dataclass(frozen=True, eq=False)
+class Baseline(Fields):
+    """A simpler model's metric on the same folds, and the panel's gain over it, each with its 95% interval."""
+
+    baseline: str
+    value: float | None
+    low: float | None
+    high: float | None
+    difference: float | None
+    difference_low: float | None
+    difference_high: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class DiscoverDesign(PermutationDesign):
+    """The cross-validation, and the candidates that it compared. `selection` says how features were ranked."""
+
+    folds: int
+    repeats: int
+    selection: str
+    sizes: list[int]
+    models: list[str]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class DiscoverSummary(SearchSummary):
+    panel: list[str]
+    references: list[str] = field(default_factory=list)
+    model: str
+    chosen: dict[str, int]
+    estimate: Estimate
+    p_value: float | None
+    signal: bool | None
+    unexplained: list[str] = field(default_factory=list)
+    stability: float | None
+    metrics: dict[str, MetricInterval]
+    baselines: list[Baseline]
+    suspects: list[str]
+    effect: str
+    threshold: float | None
+    formula: list[Formula] | None
+    formula_terms: list[TermRule] = field(default_factory=list)
+    formula_loadings: list[LoadingRule] = field(default_factory=list)
+    holds_sample_values: bool
+    design: DiscoverDesign

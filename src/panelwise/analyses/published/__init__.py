@@ -1,0 +1,1 @@
+"""The papers' exact protocol, with an audit of its score."""

@@ -1,0 +1,1 @@
+"""Markers that are specific to a sex, or to any stratum."""

@@ -1,0 +1,1 @@
+"""A saved panel applied to new samples."""

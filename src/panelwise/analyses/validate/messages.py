@@ -1,0 +1,45 @@
+"""What `predict` says in words."""
+
+import numpy as np
+
+from panelwise.analyses.validate.summary import PredictSummary
+from panelwise.dataset import Dataset
+from panelwise.notices import Notice, warning
+from panelwise.panel.guards import Scored
+from panelwise.panel.panel import Panel
+from panelwise.wording import counted, with_interval
+
+
+def scoring_warnings(data: Dataset, panels: list[Panel], scored: Scored) -> list[Notice]:
+    warnings = list(scored.warnings)
+    if any(panel.supported is False for panel in panels):
+        text = "This panel is unsupported: in its own run it did not clearly beat chance."
+        warnings.insert(0, warning("panel_unsupported", text))
+    if uncalled := list(data.samples.index[~scored.is_ranked]):
+        text = (
+            f"No call for {counted(len(uncalled), 'sample')}, each with its reason in the predictions. "
+            f"For {uncalled[0]!r}: {scored.reasons[np.argmin(scored.is_ranked)]}."
+        )
+        warnings.append(warning("no_call", text, samples=uncalled))
+    return warnings
+
+
+def verdict(summary: PredictSummary) -> str:
+    panel, samples = counted(len(summary.panel), "marker"), counted(summary.n_samples, "sample")
+    text = f"A panel of {panel} scored {samples}"
+    if summary.n_called < summary.n_samples:
+        text = f"A panel of {panel} gave a call for {summary.n_called or 'none'} of {samples}"
+    if (estimate := summary.estimate) is None:
+        return f"{text}."
+    if estimate.value is None or not np.isfinite(estimate.value):
+        return f"{text}. Their outcomes do not vary, so there is no {estimate.metric}."
+    figure = f"{estimate.metric} {with_interval(estimate)}"
+    if not summary.n_called:
+        text += f", since they are on another scale than in training. Its scores as they are give {figure}."
+    elif summary.n_validated < summary.n_samples:
+        text += f". In the {summary.n_validated:,} that can validate it, with no refit: {figure}."
+    else:
+        text += f", with no refit: {figure}."
+    if summary.training_estimate:
+        text += f" Its own run expected {with_interval(summary.training_estimate)}."
+    return text

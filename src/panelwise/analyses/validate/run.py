@@ -1,0 +1,75 @@
+"""The steps of `predict`: score new samples and, where their outcome is known, validate. Nothing is refitted."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from panelwise.analyses.common.record import Record
+from panelwise.analyses.common.seen_before import new_samples
+from panelwise.analyses.common.summary import Summary, cohort_fields, reading_notices
+from panelwise.analyses.discover.summary import DiscoverSummary
+from panelwise.analyses.validate import messages, scoring
+from panelwise.analyses.validate.options import PredictOptions
+from panelwise.analyses.validate.summary import PredictSummary
+from panelwise.analyses.validate.validation import validated
+from panelwise.dataset import Dataset
+from panelwise.errors import InputError
+from panelwise.panel.matching import named_as_in_training
+from panelwise.panel.panel import PanelSet
+from panelwise.spelling import option
+from panelwise.study.flow import Flow
+from panelwise.study.outcomes import known_outcome
+
+
+def saved_panels(run: Record[Summary]) -> PanelSet:
+    if run.panels is None:
+        raise InputError(f"A `{run.summary.command}` run has no panel to apply. Use one from discover or stratify.")
+    return run.panels
+
+
+def predict(run: Record[Summary], data: Dataset, asked: PredictOptions, seed: int) -> Record[PredictSummary]:
+    if asked.target is None and asked.positive is not None:
+        raise InputError(f"{option('positive')} says how {option('target')} is coded. Add that, or drop it.")
+    panels = saved_panels(run)
+    data = named_as_in_training(panels, data)
+    strata = scoring.panel_of_each(panels, data, asked.stratum)
+    used = [list(panels.panels.values())[code] for code in np.unique(strata)]
+    target = used[0].target
+    outcome = None if asked.target is None else known_outcome(data, target, asked.target, asked.event, asked.positive)
+    scored = scoring.score_strata(panels, strata, data, asked)
+
+    predictions = scoring.predictions_table(data, target.task, scored)
+    if panels.by:
+        predictions["stratum"] = np.array(list(panels.panels))[strata]
+    notices = reading_notices(data) + messages.scoring_warnings(data, used, scored)
+    summary = PredictSummary(
+        **cohort_fields("predict", data, target, outcome.y[outcome.known] if outcome else None),
+        notices=notices,
+        flow=Flow(data, "Scored").steps,
+        panel=list(dict.fromkeys(marker for panel in used for marker in panel.markers)),
+        model=used[0].model_name,
+        threshold=None if target.task.positive is None else scored.predictions.thresholds[0],
+        n_called=int((scored.reasons == "").sum()),
+        training_estimate=run.summary.estimate if isinstance(run.summary, DiscoverSummary) else None,
+    )
+    record = Record(summary, {"predictions": predictions} | _marker_table(run, panels))
+    if outcome:
+        if asked.groups is None and panels.groups in data.samples:
+            asked = replace(asked, groups=panels.groups)
+        is_new, cautions = new_samples(panels, run.tables, data, asked.groups)
+        record = replace(record, summary=replace(summary, notices=notices + cautions))
+        record = validated(record, data, outcome, scored, is_new, asked, seed)
+    return replace(record, summary=replace(record.summary, verdict=messages.verdict(record.summary)))
+
+
+def _marker_table(run: Record[Summary], panels: PanelSet) -> dict[str, pd.DataFrame]:
+    """What the panel's own run says of its markers, where that run is at hand."""
+    if "panel" not in run.tables:
+        return {}
+    if not panels.by:
+        return {"panel": run.tables["panel"]}
+    ranking = run.tables["ranking"]
+    saved = {(level, marker) for level, panel in panels.panels.items() for marker in panel.markers}
+    is_saved = [pair in saved for pair in zip(ranking["stratum"], ranking["feature"], strict=True)]
+    return {"panel": ranking.loc[is_saved].drop(columns="in_panel").reset_index(drop=True)}

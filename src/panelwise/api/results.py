@@ -1,0 +1,109 @@
+"""The result of each analysis. Its fields come from the analysis's summary."""
+
+from panelwise.analyses.common.record import Record
+from panelwise.analyses.compare.summary import CompareSummary
+from panelwise.analyses.discover.summary import DiscoverSummary
+from panelwise.analyses.published.summary import PublishedSummary
+from panelwise.analyses.stratify.summary import StratifySummary
+from panelwise.analyses.validate.summary import PanelSummary
+from panelwise.api.predicting import PredictResult, ResultWithPanel
+from panelwise.api.result import Result
+
+
+class DiscoverResult(ResultWithPanel, DiscoverSummary):
+    """What `discover` returns. It is a `Result`, and has `predict` and `validate`.
+
+    Attributes
+    ----------
+    panel : list of str
+        The markers' ids, best first. ``tables["panel"]`` has their effects and error rates.
+    references : list of str
+        Other features that an assay must measure, to remove each sample's loading.
+    estimate : Estimate
+        The main metric in unseen samples: ``metric``, ``value``, and the 95% interval from ``low`` to ``high``.
+    signal : bool or None
+        Whether the markers beat shuffled outcomes. None if that was not tested.
+    p_value : float or None
+        Of that test.
+    stability : float
+        1 if every fold chose the same markers, and about 0 if they chose at random.
+    metrics : dict of MetricInterval
+        All metrics by name, such as ``"sensitivity"``.
+    baselines : list of Baseline
+        Simpler models on the same folds, with the panel's gain over each.
+    suspects : list of str
+        Samples whose prediction confidently contradicts their outcome.
+    threshold : float or None
+        For two classes, the probability from which a sample is called positive.
+    formula : list of Formula or None
+        The panel as a sum, unless its model is none.
+    """
+
+
+class PublishedResult(Result, PublishedSummary):
+    """What `published` returns. It is a `Result`.
+
+    Attributes
+    ----------
+    panel : list of str
+        The markers of the best cell.
+    published : ReportedScore
+        The score that the papers would report: ``value``, ``model`` and ``metric``. It is optimistic.
+    audit : Audit or None
+        The score on unseen samples (``nested``), on shuffled labels (``shuffled_median``), and of guessing
+        (``majority``).
+    """
+
+
+class StratifyResult(ResultWithPanel, StratifySummary):
+    """What `stratify` returns. It is a `Result`, and has `predict` and `validate`.
+
+    Attributes
+    ----------
+    markers : dict of list of str
+        Each stratum's markers that were kept most steadily.
+    saved_markers : dict of list of str
+        The markers of each stratum's saved panel.
+    performance : list of StratumPerformance
+        Each stratum's patients, classified with each stratum's markers.
+    signal : bool or None
+        Whether some markers act differently in the strata. None if that was not tested.
+    p_value : float or None
+        Of that test.
+    """
+
+
+class CompareResult(Result, CompareSummary):
+    """What `compare` returns. It is a `Result`.
+
+    Attributes
+    ----------
+    shared : list of str
+        The markers that are in more than one list.
+    overlaps : list of Overlap
+        For each pair of lists, the overlap beside what chance gives.
+    """
+
+
+class SavedPanel(ResultWithPanel, PanelSummary):
+    """A panel.json that was opened on its own. It has `predict` and `validate`, but no tables or report.
+
+    Attributes
+    ----------
+    panel : list of str
+        The markers' ids.
+    """
+
+
+_RESULTS: dict[str, type[Result]] = {
+    "discover": DiscoverResult,
+    "published": PublishedResult,
+    "stratify": StratifyResult,
+    "predict": PredictResult,
+    "compare": CompareResult,
+    "panel": SavedPanel,
+}
+
+
+def result_of(record: Record) -> Result:
+    return _RESULTS[record.summary.command](record)

@@ -1,1 +1,0 @@
-"""Folds, the one function that runs them, and what is estimated from their predictions."""

@@ -1,0 +1,74 @@
+"""The sections of each analysis's report, in order."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from panelwise.analyses.common.record import Record
+
+
+class Section(NamedTuple):
+    """A template, which sees the analysis's summary as `run`, its `tables`, and the macros as `m`."""
+
+    template: str  # its path in templates/, without ".html". The last part is the section's anchor
+    heading: str = ""  # a section without one goes on from the one before, and is not in the contents
+    applies: Callable[[Record], bool] = lambda record: True
+
+    @property
+    def anchor(self) -> str:
+        return self.template.rpartition("/")[2]
+
+
+def _is_validation(record: Record) -> bool:
+    return record.summary.estimate is not None
+
+
+_CHECKS = Section("shared/checks", "Checks")
+_MARKERS = Section("shared/markers", "The markers in detail")
+_CONTEXT = Section("shared/context", "Biological context", lambda record: record.summary.context is not None)
+_COHORT = Section("shared/cohort", "Samples and features")
+
+SECTIONS: dict[str, list[Section]] = {
+    "discover": [
+        Section("discover/panel"),
+        Section("discover/performance", "How well it predicts"),
+        Section("discover/alternatives", "Against chance and the alternatives"),
+        _CHECKS,
+        _MARKERS,
+        _CONTEXT,
+        _COHORT,
+        Section("discover/formula", "The panel's formula"),
+        Section("discover/methods", "Methods"),
+    ],
+    "published": [
+        Section("published/panel"),
+        Section("published/scores", "The protocol's scores"),
+        _CHECKS,
+        _MARKERS,
+        _CONTEXT,
+        _COHORT,
+        Section("published/methods", "Methods"),
+    ],
+    "stratify": [
+        Section("stratify/performance"),
+        Section("stratify/lists", "Each stratum's markers"),
+        _CHECKS,
+        _MARKERS,
+        _CONTEXT,
+        _COHORT,
+        Section("stratify/methods", "Methods"),
+    ],
+    "predict": [
+        Section("predict/panel"),
+        Section("predict/performance", "How well it predicts", _is_validation),
+        _CHECKS._replace(applies=_is_validation),
+        Section("predict/predictions", "Predictions"),
+        _COHORT,
+        Section("predict/methods", "Methods"),
+    ],
+    "compare": [
+        Section("compare/shared"),
+        Section("compare/overlap", "The overlap, against chance"),
+        Section("compare/lists", "The lists"),
+        Section("compare/methods", "Methods"),
+    ],
+}

@@ -1,0 +1,94 @@
+"""What a selector is: it ranks the features of a training part."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from panelwise.preprocessing import Layer
+from panelwise.study.study import Design
+from panelwise.tasks import Task
+
+
+@dataclass(frozen=True)
+class SelectionData(Design):
+    """A training part, as a selector sees it. It has no held-out sample, so a selector cannot leak.
+
+    What batches and covariates explain is already removed from `X` and `responses`. The outcome itself is `y`.
+    """
+
+    X: np.ndarray  # (samples, features): z-scores with no gaps. A dropped feature is all zeros. Do not write to it
+    responses: np.ndarray  # (samples, k): the outcome as numbers. k is 1, or the number of classes if that is over 2
+    layers: tuple[Layer, ...]
+    n_kept: int  # features that were not dropped
+    cache: dict[Any, Any] = field(default_factory=dict, init=False)  # for work that several selectors share
+
+    def take(self, rows: np.ndarray) -> "SelectionData":
+        X = self.X.T.compress(rows, axis=1) if rows.dtype == bool else self.X.T.take(rows, axis=1)
+        return replace(self, **self.of(rows).design_fields(), X=X.T, responses=self.responses[rows])
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Features, best first. The other arrays have an entry for each of them."""
+
+    features: np.ndarray  # their columns in the table
+    scores: np.ndarray  # positive, and higher is better
+    # A linear model multiplies each marker by this before its ridge penalty, so a smaller one is shrunk more.
+    penalty_weights: np.ndarray
+    columns: Mapping[str, np.ndarray] = field(default_factory=dict)  # for ranking.csv
+
+    @classmethod
+    def from_scores(cls, scores: np.ndarray) -> "Ranking":
+        """From a score for every feature of the table. Those with a score of 0 or less are left out."""
+        features = best_first(scores)
+        return cls(features, scores[features], np.ones(len(features)), {"score": scores[features]})
+
+
+class Selector(ABC):
+    """Subclass it as a frozen dataclass, whose fields are its settings. Only `rank` and `describe` must be written."""
+
+    @abstractmethod
+    def rank(self, data: SelectionData, size: int) -> Ranking:
+        """`size` is the largest panel that will be taken from the ranking. Ranking more features does no harm."""
+
+    @abstractmethod
+    def describe(self, task: Task) -> str:
+        """For the report's methods, to follow "Features were ranked by"."""
+
+    @property
+    def variant(self) -> dict[str, int]:
+        """The settings that tell it from the other selectors of a run, as columns of sweep.csv."""
+        return {}
+
+    def for_cohort(self, n_samples: int) -> "Selector":
+        """With the settings that suit a cohort of this size."""
+        return self
+
+    def quicker(self) -> "Selector":
+        """A cheaper version, for the inner folds that only calibrate probabilities."""
+        return self
+
+    def rank_shuffles(
+        self, data: SelectionData, outcomes: np.ndarray, responses: np.ndarray, size: int
+    ) -> Iterable[Ranking]:
+        """For the test for signal: a ranking for each row of `outcomes` and `responses`."""
+        return (self.rank(replace(data, y=y, responses=own), size) for y, own in zip(outcomes, responses, strict=True))
+
+    def shares_chosen(self, data: SelectionData, masks: np.ndarray, size: int) -> np.ndarray:
+        """For `stratify`: for every feature, the share of the subsamples in `masks` that rank it in the top `size`."""
+        chosen = [self.rank(data.take(mask), size).features[:size] for mask in masks]
+        return np.bincount(np.concatenate(chosen), minlength=data.X.shape[1]) / len(masks)
+
+    def describe_shares(self, task: Task, size: int, repeats: int, folds: int) -> str:
+        """`describe`, for `shares_chosen`."""
+        over = f"over {repeats} × {folds} training folds"
+        return f"how often, {over}, they were among the best {size} by {self.describe(task)}"
+
+
+def best_first(scores: np.ndarray) -> np.ndarray:
+    """The places of the positive scores, highest first. Ties go to the first place."""
+    positive = np.flatnonzero(scores > 0)
+    return positive[np.argsort(-scores[positive], kind="stable")]

@@ -1,0 +1,1 @@
+"""Metrics, intervals and other figures that are computed from arrays."""
