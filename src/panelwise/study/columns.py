@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from panelwise.dataset import Dataset, as_levels, as_numbers, spell, to_floats
-from panelwise.errors import InputError, listing
+from panelwise.errors import InputError, listing, suggestion
 from panelwise.spelling import option
 
 _MOST_LEVELS = 30
@@ -30,6 +30,21 @@ def words_among(levels: Iterable[str]) -> list[str]:
     """The levels that are not numbers."""
     levels = list(levels)
     return [level for level, number in zip(levels, to_floats(levels), strict=True) if np.isnan(number)]
+
+
+def named_level(name: str, asked: object, levels: list[str]) -> str:
+    for level in levels:
+        if level.casefold() == spell(asked).casefold():
+            return level
+    hint = suggestion(str(asked), levels)
+    raise InputError(f"{option('positive', asked)} is not a level of {name!r}, which has {listing(levels)}.{hint}")
+
+
+def required_numbers(column: pd.Series) -> np.ndarray:
+    if (numbers := as_numbers(column)) is None:
+        words = words_among(as_levels(column)[0].dropna().unique())
+        raise InputError(f"{column.name!r} must hold numbers, but has {listing(words, 3)}. Correct those cells.")
+    return numbers.to_numpy()
 
 
 def words_of(name: str) -> str:
