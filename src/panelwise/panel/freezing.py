@@ -30,5 +30,5 @@ def freeze(question: Question, fold: Fold, rows: np.ndarray, model_name: str) ->
         calibration=fitted.calibration,
         prevalence=float(study.y[rows].mean()) if study.task.positive is not None else None,
         operating_point=OperatingPoint(study.task.link.threshold(study.y[rows])),
-        ranges=training_ranges(study, rows, fold.preprocessor, fitted.features, weights, data.features.index),
+        ranges=training_ranges(study, rows, fold.preprocessor, fitted.features, weights, data),
     )

@@ -10,8 +10,8 @@ from panelwise.notices import Notice, warning
 from panelwise.options.guards import GuardOptions
 from panelwise.panel.matching import RARELY_BLANK, matched
 from panelwise.panel.panel import Panel
-from panelwise.panel.ranges import columns_of
-from panelwise.panel.units import mismatch
+from panelwise.panel.ranges import columns_of, undetected
+from panelwise.panel.units import mismatch, mismatches_of_few
 from panelwise.preprocessing.scales import undo_log_scale
 from panelwise.spelling import option
 from panelwise.study.columns import encode_all
@@ -19,6 +19,7 @@ from panelwise.tasks import Predictions
 
 OTHER_SCALE = "the data are on another scale than in training"
 _TOO_MANY_BLANKS = 3  # among markers that are nearly always detected
+_COINCIDENCE = 0.01  # the chance that a sample has none of several features, if they were unrelated
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ def score(panel: Panel, data: Dataset, asked: GuardOptions, may_rank: bool = Fal
             text = f"{found.message} No sample gets a call. {remedy}"
             warnings.append(warning("other_scale", text, "allow_scale_shift"))
         others = np.full(data.n_samples, OTHER_SCALE, object) if found else _far_outside(panel, data)
-        reasons = np.where(reasons == "", others, reasons)
+        for more in (others, mismatches_of_few(panel, data)):
+            reasons = np.where(reasons == "", more, reasons)
     gaps = np.isnan(panel.on_model_scale(data)).sum(axis=1)
     return Scored(panel.predict(data), reasons, gaps, warnings)
 
@@ -65,7 +67,8 @@ def _lacking(panel: Panel, data: Dataset) -> np.ndarray:
     has_failed |= (is_blank & is_usual)[:, :count].sum(axis=1) >= _TOO_MANY_BLANKS
     is_never_low = (panel.preprocessor.gaps.gap_sides == 0) | (ranges.blank_shares[:count] == 0)
     lacks = is_blank[:, :count] & (is_never_low | has_failed[:, None])
-    lacks = np.hstack([lacks, np.isnan(encode_all(panel.covariates, data))])
+    shows_nothing = _shows_nothing(panel, data)[:, :count]
+    lacks = np.hstack([lacks | shows_nothing, np.isnan(encode_all(panel.covariates, data))])
     weights = panel.weights()
     # By the weights or by their squares, which are the shares of the score's variance.
     shares = np.maximum(lacks @ weights, lacks @ weights**2 / max((weights**2).sum(), 1e-300))
@@ -73,6 +76,9 @@ def _lacking(panel: Panel, data: Dataset) -> np.ndarray:
     reasons = np.full(data.n_samples, "", object)
     for row in np.flatnonzero(shares >= 0.5):
         reasons[row] = f"lacks {listing(dict.fromkeys(names[lacks[row]]), 3)}, on which most of the score rests"
+        reasons[row] += "; so little was detected that its measurement looks to have failed" * bool(
+            shows_nothing[row].any()
+        )
     values = panel.values(data)
     for normaliser in filter(None, panel.preprocessor.loading.normalisers):
         references = values[:, normaliser.features]
@@ -80,6 +86,25 @@ def _lacking(panel: Panel, data: Dataset) -> np.ndarray:
         is_unknown = ~is_seen.any(axis=1) if normaliser.method == "total" else is_seen.mean(axis=1) < 0.5
         reasons[is_unknown & (reasons == "")] = "lacks most of the reference features that measure its loading"
     return reasons
+
+
+def _shows_nothing(panel: Panel, data: Dataset) -> np.ndarray:
+    """Shape (samples, watched): the undetected cells of samples, or layers of them, whose measurement failed.
+
+    One undetected feature is a low value. A failure lacks most of what training always saw, or has nothing at all.
+    """
+    ranges, layers = panel.ranges, panel.ranges.preprocessor.loading.layers
+    is_undetected, is_given = undetected(data, ranges.watched), np.isin(ranges.watched, data.features.index)
+    has_failed = np.zeros(is_undetected.shape, bool)
+    for layer in np.unique(layers):
+        is_expected = is_given & (layers == layer) & (ranges.undetected_shares < RARELY_BLANK)
+        has_failed[:, layers == layer] = is_undetected[:, is_expected].sum(axis=1, keepdims=True) > max(
+            is_expected.sum() / 2, 1
+        )
+    never_happened = is_given[: ranges.n_until_detected].sum() == ranges.n_until_detected
+    if never_happened and is_given.sum() > 1 and ranges.undetected_shares[is_given].prod() < _COINCIDENCE:
+        has_failed[is_undetected.all(axis=1)] = True
+    return is_undetected & has_failed
 
 
 def _far_outside(panel: Panel, data: Dataset) -> np.ndarray:

@@ -12,11 +12,13 @@ from panelwise.errors import InputError, listing
 from panelwise.notices import Notice, warning
 from panelwise.options.guards import GuardOptions
 from panelwise.panel.panel import Panel, PanelSet
+from panelwise.panel.ranges import undetected
 from panelwise.spelling import option
 
 RARELY_BLANK = 0.1  # share of the training samples
 _SUFFIX = re.compile(r" \(\d+\)$")  # that tells a repeated name apart
 _ENOUGH_TO_MISS = 5  # samples
+_COINCIDENCE = 0.2**_ENOUGH_TO_MISS  # the chance that a marker was measured and no sample has any
 _FEW_REFERENCES_ABSENT = 0.2
 
 
@@ -55,8 +57,7 @@ def matched(panel: Panel, data: Dataset, asked: GuardOptions) -> tuple[Dataset, 
     """The data with all that the panel needs, and warnings; or an error that says what they lack."""
     _refuse_namesakes(panel, data)
     absent = _absent_markers(panel, data)
-    has_others = data.features.index.isin(panel.ranges.watched[len(panel.markers) :]).any()
-    if len(absent) == len(panel.markers) and not has_others:
+    if not data.features.index.isin(panel.ranges.watched).any():
         raise InputError(
             f"The data have none of the panel's markers ({listing(absent)}); their features are "
             f"{listing(data.features.index, 3)}. Name the features as in training."
@@ -67,8 +68,10 @@ def matched(panel: Panel, data: Dataset, asked: GuardOptions) -> tuple[Dataset, 
         for fill in dict.fromkeys(fills.values())
     )
     if absent and not asked.allow_missing_markers:
+        empty = [name for name in absent if name in data.features.index]
+        why = f" Unlike in training, every value of {listing(empty)} is empty, zero or undetected." * bool(empty)
         raise InputError(
-            f"The data lack {len(absent)} of the panel's {len(panel.markers)} markers. Add them, or pass "
+            f"The data lack {len(absent)} of the panel's {len(panel.markers)} markers.{why} Add them, or pass "
             f"{option('allow_missing_markers', True)} to count {counted_as}."
         )
     text = f"Absent from the data, and counted: {counted_as}."
@@ -80,7 +83,7 @@ def matched(panel: Panel, data: Dataset, asked: GuardOptions) -> tuple[Dataset, 
         if gaps.any():
             text = f"{listing(data.samples.index[gaps])} lack {covariate.name!r}, and got its training mean."
             warnings.append(warning("covariate_missing", text, covariate=covariate.name))
-    return _with_zeros(data, [name for name in absent if fills[name] == "zero"]), warnings
+    return _with_columns(data, {name: 0 if fill == "zero" else np.nan for name, fill in fills.items()}), warnings
 
 
 def _refuse_namesakes(panel: Panel, data: Dataset) -> None:
@@ -95,10 +98,13 @@ def _refuse_namesakes(panel: Panel, data: Dataset) -> None:
 
 
 def _absent_markers(panel: Panel, data: Dataset) -> list[str]:
-    """A column that is empty in a sample or two, or whose marker is often undetected, is not absent."""
+    """A column that is empty or zero in a sample or two, or whose marker is often undetected, is not absent."""
     count = len(panel.markers)
     is_empty = np.isnan(panel.values(data)[:, :count]).all(axis=0)
     is_empty &= (panel.preprocessor.gaps.gap_sides == 0) | (panel.ranges.blank_shares[:count] < RARELY_BLANK)
+    # Another cohort may well have somewhat more undetected values.
+    chances = np.minimum(panel.ranges.undetected_shares[:count] + RARELY_BLANK, 1) ** data.n_samples
+    is_empty |= undetected(data, panel.markers).all(axis=0) & (chances < _COINCIDENCE)
     is_empty &= data.n_samples >= _ENOUGH_TO_MISS
     return [
         name for name, empty in zip(panel.markers, is_empty, strict=True) if empty or name not in data.features.index
@@ -115,13 +121,14 @@ def _fill(panel: Panel, marker: int) -> str:
     return "undetected" if panel.preprocessor.gaps.gap_sides[marker] else "the training mean"
 
 
-def _with_zeros(data: Dataset, names: list[str]) -> Dataset:
-    if not names:
+def _with_columns(data: Dataset, values: dict[str, float]) -> Dataset:
+    """With one value in all of each of these columns."""
+    if not values:
         return data
-    data = data.take_features(~data.features.index.isin(names))
-    zeros = Measurements(np.zeros((data.n_samples, len(names))))
-    features = data.features.reindex([*data.features.index, *names])
-    return data.holding(Measurements.side_by_side([data.measurements, zeros]), features=features)
+    data = data.take_features(~data.features.index.isin(list(values)))
+    added = Measurements(np.tile(np.array(list(values.values()), float), (data.n_samples, 1)))
+    features = data.features.reindex([*data.features.index, *values])
+    return data.holding(Measurements.side_by_side([data.measurements, added]), features=features)
 
 
 def _check_references(panel: Panel, data: Dataset, asked: GuardOptions) -> list[Notice]:

@@ -19,6 +19,8 @@ _LEAST_STRETCH, _GROSS_STRETCH = 1.7, 5.0
 _FEWEST = 5  # samples; fewer are judged one by one
 _FEWEST_FOR_A_SPREAD = 10
 _MOST_SHOWN = 5
+# Standard errors, for fewer samples. Real values have long tails, and one marker's are longer than a mean's.
+_SURE_OF_ONE, _SURE_OF_ALL = 5.0, 4.0
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,18 @@ def mismatch(panel: Panel, data: Dataset) -> Mismatch | None:
     rest = f"; and {len(described) - _MOST_SHOWN} more" * (len(described) > _MOST_SHOWN)
     message = f"The data look to be on another scale than in training: {'; '.join(described[:_MOST_SHOWN])}{rest}."
     return Mismatch(message, bool(is_gross.any() or covariates))
+
+
+def mismatches_of_few(panel: Panel, data: Dataset) -> np.ndarray:
+    """For too few samples to have a spread: why each looks to be in other units, or nothing. They may just be odd."""
+    reasons = np.full(data.n_samples, "", object)
+    if data.n_samples >= _FEWEST:
+        return reasons
+    comparison, everyone = _Comparison(panel, data), np.arange(data.n_samples)
+    for rows in [*everyone[:, None], everyone]:
+        if described := comparison.describe_few(rows, len(panel.markers)):
+            reasons[rows] = f"looks to be in other units than in training: {'; '.join(described[:_MOST_SHOWN])}"
+    return reasons
 
 
 class _Comparison:
@@ -120,12 +134,50 @@ class _Comparison:
                 found |= own
         return found
 
-    def describe(self, feature: int) -> str:
-        frozen, name = self.ranges.preprocessor, self.ranges.watched[feature]
-        trained = np.array([self.lowest[0, feature], self.usual[feature], self.highest[2, feature]])
-        here, trained = (
-            undo_log_scale(each, frozen.logs.cofactors[feature]) for each in (self.levels[:, feature], trained)
+    def describe_few(self, rows: np.ndarray, n_markers: int) -> list[str]:
+        """The markers in which these samples are all off, alone or with the rest of their layer."""
+        values = np.where(np.isfinite(self.values[:, rows]), self.values[:, rows], np.nan)
+        is_marker, layers = np.arange(len(values)) < n_markers, self.ranges.preprocessor.loading.layers
+        is_known = self.is_measured & (self.within > 0) & ~np.isnan(values).any(axis=1)
+        is_off = is_known & self._each_off(values)
+        for layer in np.unique(layers):
+            for own in (is_known & (layers == layer) & among for among in (is_marker, True)):
+                is_off |= own & (own.sum() > 1 and self._all_off(values, own, is_marker))
+        levels = np.array([values.min(axis=1), values.mean(axis=1), values.max(axis=1)])
+        return [self.describe(feature, levels) for feature in np.flatnonzero(is_off & is_marker).tolist()]
+
+    def _each_off(self, values: np.ndarray) -> np.ndarray:
+        """The features in which every sample is beyond all training values, and their mean far from every class's."""
+        gaps, mean = self.ranges.preprocessor.gaps, values.mean(axis=1)
+        is_beyond = (values.min(axis=1) > gaps.ceilings) | (values.max(axis=1) < gaps.floors)
+        excess = np.maximum(mean - self.highest[1], self.lowest[1] - mean)
+        widest = np.fmax(np.fmax.reduce(self.ranges.spreads, axis=0), self.within)
+        error = widest * np.sqrt(1 / values.shape[1] + 1 / self.n_smallest)
+        # An amount that was not logged cannot fall by many standard deviations, however small its unit.
+        is_tiny = (
+            ~self.is_logged & (gaps.floors > widest) & ((values > 0) & (3 * values < gaps.floors[:, None])).all(axis=1)
         )
+        return is_tiny | (is_beyond & (excess > _SURE_OF_ONE * error) & self._is_large(mean - self.usual))
+
+    def _all_off(self, values: np.ndarray, own: np.ndarray, is_marker: np.ndarray) -> bool:
+        """Whether the `own` features moved together, from every class, by more than a sample's level varies."""
+        shift = values.mean(axis=1) - self.usual
+        direction, count = np.sign(np.median(shift[own])), own.sum()
+        if (shift[own] * direction > 0).mean() < 0.8 or self._is_large(shift)[own].mean() <= 0.5:
+            return False
+        means = self.ranges.levels[:, 1, own]
+        means = np.where(np.isnan(means), self.usual[own], means)
+        by_sample = (direction * (values[own] - means[:, :, None]) / self.within[own, None]).mean(axis=1).min(axis=0)
+        peers = own if is_marker[own].all() else own & ~is_marker
+        spread = np.sqrt((1 + (count - 1) * max(self.ranges.correlations[peers].mean(), 0)) / count)
+        error = spread * np.sqrt(1 / len(by_sample) + 1 / np.nanmean(self.n_smallest[own]))
+        return bool(by_sample.mean() > _SURE_OF_ALL * error and by_sample.min() > spread)
+
+    def describe(self, feature: int, levels: np.ndarray | None = None) -> str:
+        frozen, name = self.ranges.preprocessor, self.ranges.watched[feature]
+        here = (self.levels if levels is None else levels)[:, feature]
+        trained = np.array([self.lowest[0, feature], self.usual[feature], self.highest[2, feature]])
+        here, trained = (undo_log_scale(each, frozen.logs.cofactors[feature]) for each in (here, trained))
         if frozen.logs.cofactors[feature] == 0 and self._negatives()[:, feature].any():
             here = np.quantile(self.raw[np.isfinite(self.raw[:, feature]), feature], [0.15, 0.5, 0.85])
         is_normalised = frozen.loading.normaliser_of(feature) is not None
@@ -133,9 +185,8 @@ class _Comparison:
 
 
 def _both_ranges(name: str, here: np.ndarray, trained: np.ndarray) -> str:
-    text = (
-        f"{name} is mostly {_short(here[0])} to {_short(here[2])}, against {_short(trained[0])} to {_short(trained[2])}"
-    )
+    span = _short(here[0]) if here[0] == here[2] else f"mostly {_short(here[0])} to {_short(here[2])}"
+    text = f"{name} is {span}, against {_short(trained[0])} to {_short(trained[2])}"
     ratio = here[1] / trained[1] if min(here[0], trained[0]) > 0 else 1.0
     if 1 / 1.5 < ratio < 1.5:
         return text

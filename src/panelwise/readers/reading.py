@@ -59,7 +59,7 @@ def read(
     hints = Hints(sample_tables.known_ids(tables), frozenset(expected_features))
     stated = recipe.for_layers(options, replayed, len(inputs.layers))
     parts = read_each(partial(read_data, hints=hints), list(zip(inputs.layers.values(), stated, strict=True)), replayed)
-    parts = list(map(inputs.on_stated_scale, inputs.layers, parts))
+    parts = recipe.with_trained_meanings(list(map(inputs.on_stated_scale, inputs.layers, parts)), options, replayed)
     layers = dict(zip(inputs.layers, map(with_undetected_values, parts, stated), strict=True))
     data = join_layers(layers) if len(layers) > 1 else next(iter(layers.values()))
     data = sample_tables.join_all(data, tables[: len(inputs.samples)], ReadOptions())

@@ -9,9 +9,11 @@ import pandas as pd
 from panelwise.dataset import Dataset, spell, to_floats
 from panelwise.dataset.measurements import ABOVE, BELOW, NO_AMPLIFICATION
 from panelwise.options.reading import ReadOptions
+from panelwise.preprocessing.scales import continuous, wants_logs
 from panelwise.spelling import option
 
 _MOST_CYCLES = 50
+_FEWEST_CYCLES, _FEWEST_USUAL_CYCLES = 5, 15
 _SENTINEL = re.compile(r"-(1|9+|6{3,}|7{3,}|8{3,})|9{3,}")
 _LARGE_INTENSITY = 50
 _FAR = 4.0  # standard deviations of a feature's other values
@@ -35,6 +37,47 @@ def as_ct(data: Dataset) -> Dataset:
     if censored is not None:
         censored = np.where((censored != 0) & np.isnan(data.values), np.int8(ABOVE), censored)
     return replace(data, scale="log", censored=censored, features=data.features.assign(ct=True))
+
+
+def meaning_of_undetermined(data: Dataset) -> str:
+    """What that word would be among these values: the most "cycles", a "low" amount, or "unknown".
+
+    Small numbers of both signs may be logs of amounts, or differences of cycles, which run the other way.
+    """
+    probe = _probe(data)
+    seen = probe[~np.isnan(probe)]
+    if not seen.size:
+        return "unknown"
+    if seen.max() > _MOST_CYCLES:
+        return "low"
+    if seen.min() >= _FEWEST_CYCLES and np.median(seen) >= _FEWEST_USUAL_CYCLES:
+        return "cycles"
+    return "low" if seen.min() >= 0 and wants_logs(continuous(probe.T)) else "unknown"
+
+
+def with_undetermined_as(data: Dataset, meaning: str) -> Dataset:
+    """Also undoes an earlier reading that took the table for cycles."""
+    if data.censored is None:
+        return data
+    is_word = (data.censored == NO_AMPLIFICATION) | (data.is_ct() & (data.censored == ABOVE) & np.isnan(data.values))
+    if not is_word.any() or (meaning == "unknown" and data.is_ct().any()):
+        return data
+    if meaning == "cycles":
+        return as_ct(data)
+    censored = np.where(is_word, np.int8(BELOW if meaning == "low" else 0), data.censored)
+    return replace(data, censored=censored, features=data.features.drop(columns="ct", errors="ignore"))
+
+
+def zero_is_a_gap(data: Dataset) -> bool:
+    """Whether zeros were read as missing or, if there are none, whether they would have been."""
+    if 0 in data.gap_codes or not data.values.size or (data.values == 0).any():
+        return 0 in data.gap_codes
+    probe = _probe(data)
+    return 0 in _heaps_apart(replace(data, values=np.vstack([probe, np.zeros(probe.shape[1])])), with_zero=True)
+
+
+def _probe(data: Dataset) -> np.ndarray:
+    return data.values[:, :: -(-data.n_features // _PROBE) or 1]
 
 
 def _with_scale(data: Dataset, scale: str) -> Dataset:
@@ -63,7 +106,7 @@ def _heaps_apart(data: Dataset, with_zero: bool) -> list[float]:
     """Of zero and a round lowest or highest value such as -999, those that are no part of the measurements."""
     if not data.values.size:
         return []
-    probe = data.values[:, :: -(-data.n_features // _PROBE)]
+    probe = _probe(data)
     ends = np.fmin.reduce(probe, axis=None), np.fmax.reduce(probe, axis=None)
     codes = [float(end) for end in ends if _SENTINEL.fullmatch(spell(float(end))) and _is_far(probe, end)]
     if with_zero and data.scale != "counts" and (probe == 0).any():

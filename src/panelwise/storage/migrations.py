@@ -73,6 +73,10 @@ def _ranges(columns: list[str], old_preprocessor: dict[str, Any]) -> dict[str, A
         "counts": np.full((2, len(means)), _UNKNOWN_COUNT),
         "blank_shares": np.zeros(len(means)),
         "zero_shares": np.zeros(len(means)),
+        # Only a marker that was logged as it is can be known to have had no zero.
+        "undetected_shares": 1.0 * (np.array(old_preprocessor["cofactors"], float) != 0),
+        "n_until_detected": len(means),
+        "correlations": np.ones(len(means)),
         "lower_limits": means - _FAR * spreads,
         "upper_limits": means + _FAR * spreads,
     }

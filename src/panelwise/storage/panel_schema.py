@@ -66,6 +66,9 @@ class RangesFile(Struct):
     counts: np.ndarray
     blank_shares: np.ndarray
     zero_shares: np.ndarray
+    undetected_shares: np.ndarray
+    n_until_detected: int
+    correlations: np.ndarray
     lower_limits: np.ndarray
     upper_limits: np.ndarray
 

@@ -65,7 +65,8 @@ def _check(panel: Panel) -> None:
     if scores.shape != (1, len(panel.target.task.link.score_names)) or not np.isfinite(scores).all():
         raise ValueError("the model does not fit the markers")
     watched = trial(ranges.preprocessor, len(ranges.columns))
-    of_watched = watched, ranges.levels[:, 2], ranges.counts, ranges.blank_shares, ranges.zero_shares
+    shares = ranges.blank_shares, ranges.zero_shares, ranges.undetected_shares
+    of_watched = watched, ranges.levels[:, 2], ranges.counts, ranges.correlations, *shares
     of_markers = markers, ranges.lower_limits, ranges.upper_limits
     for arrays, names in ((of_watched, ranges.watched), (of_markers, panel.markers)):
         if any(array.shape[-1] != len(names) for array in arrays):

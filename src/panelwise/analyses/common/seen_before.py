@@ -37,7 +37,8 @@ def new_samples(
         new = np.where(places >= 0, data.values[:, places], np.nan)
     else:  # format 1 kept only the markers, on the model's scale
         trained, new = tables["values"].iloc[:, 1:].reindex(columns=panel.markers), panel.on_model_scale(data)
-    fingerprints = Fingerprints(trained.to_numpy(float), new)
+    layers = data.features.reindex(index=trained.columns, columns=["layer"])["layer"]
+    fingerprints = Fingerprints(trained.to_numpy(float), new, pd.factorize(layers)[0])
     trained_patients = outcomes.get("patient", outcomes["sample_id"]).to_numpy(str)
     is_seen = fingerprints.same_samples(pd.factorize(trained_patients)[0])
     is_seen |= fingerprints.same_ids(outcomes["sample_id"].to_numpy(), data.samples.index.to_numpy())
