@@ -36,7 +36,7 @@ class DiscoverResult(ResultWithPanel, DiscoverSummary):
     threshold : float or None
         For two classes, the probability from which a sample is called positive.
     formula : list of Formula or None
-        The panel as a sum, unless its model is none.
+        The panel as a weighted sum. None if its model is not linear.
     """
 
 

@@ -27,7 +27,7 @@ def _stop(message: str, status: int) -> NoReturn:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     if "numpy" not in sys.modules:
-        # --jobs is the whole thread budget, so BLAS need not even start threads of its own.
+        # --jobs sets the number of cores, so the linear algebra library (BLAS) must not start threads of its own.
         os.environ.update(ONE_THREAD)
         # Searching the libraries' millions of objects for garbage, as they load and at exit, takes over a second.
         gc.set_threshold(*gc.get_threshold()[:2], 1000)
@@ -47,4 +47,4 @@ def _run(arguments: Sequence[str] | None) -> None:
     except MemoryError:
         _stop("Error: out of memory. Use --jobs 1, or leave features out with --exclude.", 1)
     except KeyboardInterrupt:
-        _stop("Interrupted. The same command goes on from the work that was finished.", 130)
+        _stop("Interrupted. Run the same command again to continue from where it stopped.", 130)

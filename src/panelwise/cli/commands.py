@@ -20,7 +20,10 @@ def _default_shown(value: object) -> str | None:
 
 app = App(
     name="panelwise",
-    help="From an omics table to a small biomarker panel, with a performance figure that can be trusted.",
+    help=(
+        "From an omics table to a small biomarker panel, with a performance figure that can be trusted.\n\n"
+        "New here? Try `panelwise demo`. With your own data, run `inspect`, then `discover`, then `predict`."
+    ),
     version=lambda: version("panelwise"),
     help_format="plaintext",
     default_parameter=Parameter(negative_iterable=(), negative_bool=(), show_default=_default_shown),
@@ -29,15 +32,15 @@ app = App(
 )
 
 Data = Annotated[
-    list[Path], Parameter(help="The omics table. Several files are layers of the same patients.", group=MAIN)
+    list[Path], Parameter(help="The omics table. Give several files to combine omics of the same patients.", group=MAIN)
 ]
 Out = Annotated[Path, Parameter(help="The folder for the results and the report.", group=MAIN)]
 
 
 @app.command(sort_key=0)
-@with_options(DemoCall, main=[])
+@with_options(DemoCall, main=["overwrite"])
 def demo(*, out: Out = Path("panelwise-demo"), **options: Any) -> None:
-    """Run `discover` on the vendor's SomaScan example, with sex as the target."""
+    """Try panelwise on example data: find a panel for sex in a SomaScan file. It needs no options."""
     pw.demo(out=out, verbose=True, **options)
 
 
@@ -50,7 +53,10 @@ def inspect(
     as_json: Annotated[bool, Parameter(name="--json", help="Print JSON, for scripts.", group=MAIN)] = False,
     **options: Any,
 ) -> None:
-    """Show how a file is read, and which columns could be targets."""
+    """Show how a file is read, and which columns could be predicted.
+
+    Example: panelwise inspect serum.adat --samples clinical.xlsx
+    """
     from panelwise import readers
 
     table = pw.read(_source(data), **options)
@@ -63,21 +69,30 @@ def inspect(
 @app.command(sort_key=2)
 @with_options(DiscoverCall, main=["samples", "target", "event", "groups", "covariates", "max_features"])
 def discover(data: Data, /, *, out: Out = Path("panelwise-discover"), **options: Any) -> None:
-    """Find a small panel, and estimate without a leak how it will do in new patients."""
+    """Find a small panel of markers, and estimate how well it will do in new patients.
+
+    Example: panelwise discover serum.adat --samples clinical.xlsx --target relapse --out run
+    """
     pw.discover(_source(data), out=out, verbose=True, **options)
 
 
 @app.command(sort_key=3)
 @with_options(PublishedCall, main=["samples", "target", "alpha", "audit"])
 def published(data: Data, /, *, out: Out = Path("panelwise-published"), **options: Any) -> None:
-    """Run the exact protocol of GLIO-Select and ProFWise, and audit its optimistic score."""
+    """Run the protocol of the GLIO-Select and ProFWise papers, and check its optimistic score.
+
+    Example: panelwise published serum.adat --samples clinical.xlsx --target relapse --out paper
+    """
     pw.published(_source(data), out=out, verbose=True, **options)
 
 
 @app.command(sort_key=4)
 @with_options(StratifyCall, main=["samples", "target", "by"])
 def stratify(data: Data, /, *, out: Out = Path("panelwise-stratify"), **options: Any) -> None:
-    """Find markers within each sex (or any stratum), and test whether the strata really differ."""
+    """Find markers within each sex, or other group, and test whether the groups really differ.
+
+    Example: panelwise stratify serum.adat --samples clinical.xlsx --target relapse --by sex --out by-sex
+    """
     pw.stratify(_source(data), out=out, verbose=True, **options)
 
 
@@ -93,7 +108,10 @@ def predict(
     out: Out = Path("panelwise-predict"),
     **options: Any,
 ) -> None:
-    """Score new samples with a saved panel. With --target, validate it."""
+    """Score new samples with a saved panel. With --target, validate it.
+
+    Example: panelwise predict run next_cohort.adat --samples next.xlsx --target relapse --out validation
+    """
     pw.predict(saved, _source(data), out=out, verbose=True, **options)
 
 
@@ -108,7 +126,10 @@ def compare(
     out: Out = Path("panelwise-compare"),
     **options: Any,
 ) -> None:
-    """Find the markers that runs share, and the overlap expected by chance."""
+    """Find the markers that runs share, and the overlap expected by chance.
+
+    Example: panelwise compare serum-run tissue-run --out both
+    """
     pw.compare(*runs, out=out, verbose=True, **options)
 
 

@@ -59,7 +59,7 @@ def _parameter(option: Field, group: Group) -> inspect.Parameter:
     description = re.sub(r"`(\w+)`", lambda found: flag(found[1]), option.metadata["description"])
     is_repeatable = isinstance(option.default, tuple)
     if is_repeatable and "A,B" not in description.partition("COL")[0]:
-        description += " Repeatable."
+        description += " Can be given more than once."
     negative = flag(f"no_{option.name}") if option.default is True else ()
     return inspect.Parameter(
         option.name,

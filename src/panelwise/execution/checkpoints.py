@@ -13,10 +13,11 @@ import numpy as np
 
 
 class Stage:
-    """The files of one mapping of work over units."""
+    """The saved results of one call of `Workers.map`."""
 
     def __init__(self, folder: Path, key: str) -> None:
-        self.folder, self.key = folder, key
+        self.folder = folder
+        self.key = key
 
     def finished(self) -> dict[int, dict[str, np.ndarray]]:
         results = {}
@@ -28,7 +29,7 @@ class Stage:
 
     def keep(self, index: int, result: dict[str, np.ndarray]) -> None:
         partial = self.folder / f"{self.key}-{index}.part"
-        # A full disk costs only the means to resume.
+        # On a full disk the run goes on, though it cannot be resumed.
         with suppress(OSError):
             self.folder.mkdir(parents=True, exist_ok=True)
             with partial.open("wb") as file:
@@ -37,11 +38,11 @@ class Stage:
 
 
 class Checkpoints:
-    """Work is filed under a digest of all that determines it, so other data or settings never reuse it."""
+    """Work is filed under a hash of everything that determines it, so other data or settings never reuse it."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._last: tuple[Any, str] | None = None  # a table takes long to digest, and serves many stages
+        self._last: tuple[Any, str] | None = None  # hashing a table is slow, and many stages use the same one
 
     def stage(self, shared: Any, work: Callable[..., Any], units: Sequence[Any]) -> Stage:
         """`shared` is a dataclass. Only its fields count, not what it has cached so far."""

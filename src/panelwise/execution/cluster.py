@@ -13,8 +13,8 @@ from typing import Any, Self
 from panelwise.errors import InputError, listing
 from panelwise.spelling import option
 
-_PATIENCE = 3.0  # seconds without a result, after which the cluster is looked at
-# A standard function, since a machine without panelwise could not even receive one of ours.
+_POLL_SECONDS = 3.0  # after this long without a result, check that the cluster still has workers
+# Built from the standard library, since a machine without panelwise could not unpickle a function of ours.
 _INSTALLED_VERSION = partial(resolve_name, "panelwise:__version__")
 
 Task = Callable[[Any], Any]
@@ -91,13 +91,13 @@ class Cluster:
             future.add_done_callback(finished.put)
         while waiting:
             try:
-                future = finished.get(timeout=0 if self._is_empty else _PATIENCE)
+                future = finished.get(timeout=0 if self._is_empty else _POLL_SECONDS)
             except Empty:
                 future = None
             has_workers = self._check_workers()
             if future in waiting:
                 try:
-                    result = future.result(timeout=_PATIENCE)
+                    result = future.result(timeout=_POLL_SECONDS)
                 except TimeoutError:  # its worker died before handing it over
                     future.add_done_callback(finished.put)
                     continue

@@ -17,12 +17,13 @@ from joblib import wrap_non_picklable_objects
 
 Task = Callable[[Any], Any]
 
-_TICKET = 2  # bytes
+# Tasks are handed out through a pipe. A ticket is a task's index, and whoever reads it runs that task.
+_TICKET_BYTES = 2
 _MOST_TICKETS = 2048  # what the smallest pipe holds
 
 
 def are_safe() -> bool:
-    """Not beside other threads, such as a notebook's, with the system libraries of macOS, or in a pool's worker."""
+    """Forking is unsafe on macOS, beside other threads (such as a notebook's), and inside a pool's worker."""
     return sys.platform == "linux" and threading.active_count() == 1 and not current_process().daemon
 
 
@@ -33,15 +34,16 @@ class Forks:
     """
 
     def __init__(self, count: int, argument: Any) -> None:
-        self.count, self.argument = count, argument
+        self.count = count
+        self.argument = argument
         self._connections: list[Connection] = []
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             # A pipe hands each ticket to one reader, and needs no lock that a killed process could keep.
-            self._tickets, self._filler = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+            self._tickets, self._ticket_writer = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
             stack.callback(os.close, self._tickets)
-            stack.callback(os.close, self._filler)
+            stack.callback(os.close, self._ticket_writer)
             with suppress(OSError):  # at a limit on processes or memory, fewer do the work
                 for _ in range(self.count):
                     self._fork(stack)
@@ -54,11 +56,12 @@ class Forks:
     def map(self, tasks: Sequence[Task], first: Callable[[], None] = lambda: None) -> Iterator[Any]:
         """The results, as they arrive. This process does `first`, then takes tasks too."""
         for start in range(0, len(tasks), _MOST_TICKETS):
-            yield from self._share(tasks[start : start + _MOST_TICKETS], first)
+            yield from self._map_some(tasks[start : start + _MOST_TICKETS], first)
 
-    def _share(self, tasks: Sequence[Task], first: Callable[[], None]) -> Iterator[Any]:
-        os.write(self._filler, b"".join(place.to_bytes(_TICKET) for place in range(len(tasks))))
-        left, busy = set(range(len(tasks))), []
+    def _map_some(self, tasks: Sequence[Task], first: Callable[[], None]) -> Iterator[Any]:
+        os.write(self._ticket_writer, b"".join(place.to_bytes(_TICKET_BYTES) for place in range(len(tasks))))
+        unfinished = set(range(len(tasks)))
+        busy = []
         with suppress(Exception):  # if a user's object cannot be pickled, this process works alone
             pickled = pickle.dumps(wrap_non_picklable_objects(tasks, keep_wrapper=False))
             for connection in self._connections:
@@ -68,35 +71,36 @@ class Forks:
 
         def arrived(timeout: float | None) -> Iterator[Any]:
             while busy and (ready := wait(busy, timeout)):
-                connection, message = next(each for each in busy if each in ready), None
+                connection = next(each for each in busy if each in ready)
+                message = None
                 with suppress(EOFError, OSError):
                     message = connection.recv()
                 if message is None:
                     busy.remove(connection)
                 else:
-                    left.remove(message[0])
+                    unfinished.remove(message[0])
                     yield message[1]
 
         first()
-        for place in self._drawn():
-            left.remove(place)
+        for place in self._take_tickets():
+            unfinished.remove(place)
             yield tasks[place](self.argument)
             yield from arrived(0)
         yield from arrived(None)
-        # Their forks were killed, or met an error, which is then raised here with its traceback.
-        for place in sorted(left):
+        # A fork that took these tasks was killed or failed. Redoing them here raises any error with its traceback.
+        for place in sorted(unfinished):
             yield tasks[place](self.argument)
 
-    def _drawn(self) -> Iterator[int]:
+    def _take_tickets(self) -> Iterator[int]:
         with suppress(BlockingIOError):
             while True:
-                yield int.from_bytes(os.read(self._tickets, _TICKET))
+                yield int.from_bytes(os.read(self._tickets, _TICKET_BYTES))
 
     def _fork(self, stack: ExitStack) -> None:
         ours, theirs = Pipe()
         stack.enter_context(ours)
-        process = get_context("fork").Process(target=self._help, args=(theirs,), daemon=True)
-        # Ctrl-C is the parent's to answer, so the fork is born with it blocked.
+        process = get_context("fork").Process(target=self._serve, args=(theirs,), daemon=True)
+        # Only the parent handles Ctrl-C, so the fork starts with it blocked.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
             with theirs, warnings.catch_warnings():
@@ -109,8 +113,8 @@ class Forks:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         self._connections.append(ours)
 
-    def _help(self, connection: Connection) -> None:
-        """A fork's life. Results leave through a thread, since the parent reads them only between its own tasks."""
+    def _serve(self, connection: Connection) -> None:
+        """The main function of a fork. A thread sends the results, since the parent reads only between its tasks."""
         finished: SimpleQueue[tuple[int, Any] | None] = SimpleQueue()
 
         def send() -> None:
@@ -120,20 +124,20 @@ class Forks:
         def work() -> None:
             while True:
                 tasks = connection.recv()
-                for place in self._drawn():
+                for place in self._take_tickets():
                     finished.put((place, tasks[place](self.argument)))
                 finished.put(None)
 
         parent = parent_process()
         assert parent is not None
-        for duty in (send, parent.join):
-            threading.Thread(target=_exit_after, args=(duty,)).start()
+        for function in (send, parent.join):
+            threading.Thread(target=_exit_after, args=(function,)).start()
         _exit_after(work)
 
 
-def _exit_after(duty: Callable[[], None]) -> None:
-    """Silently, whatever ends it: the parent redoes what is missing."""
+def _exit_after(function: Callable[[], None]) -> None:
+    """End the fork silently once `function` returns or fails. The parent redoes any missing task."""
     try:
-        duty()
+        function()
     finally:
         os._exit(0)

@@ -1,4 +1,4 @@
-"""New interpreters, for where forks are unsafe. They take seconds to start, so they outlive a run for a while."""
+"""New interpreters, for where forks are unsafe. They take seconds to start, so they are kept for later runs."""
 
 import signal
 import threading
@@ -19,7 +19,7 @@ from panelwise.execution.threads import ONE_THREAD
 
 _IDLE_SECONDS = 30
 
-_held: dict[str, Any] = {}  # in a helper: the argument that it was last sent, under its token
+_received: dict[str, Any] = {}  # in a helper: the argument that it was last sent, under its token
 
 
 class Processes:
@@ -29,13 +29,14 @@ class Processes:
 
     def __init__(self, count: int, argument: Any, preload: str = "numpy") -> None:
         """A helper gets tasks only once it has imported the module `preload`, so that none waits for that."""
-        # Ctrl-C is the parent's to answer.
-        deaf = signal.SIGINT, signal.SIG_IGN
+        # Only the parent handles Ctrl-C.
+        ignore_ctrl_c = signal.SIGINT, signal.SIG_IGN
         self.executor = get_reusable_executor(
-            count, timeout=_IDLE_SECONDS, initializer=signal.signal, initargs=deaf, env=ONE_THREAD
+            count, timeout=_IDLE_SECONDS, initializer=signal.signal, initargs=ignore_ctrl_c, env=ONE_THREAD
         )
         self.started = [self.executor.submit(_start, preload) for _ in range(count)]
-        self.argument, self.token = argument, uuid.uuid4().hex
+        self.argument = argument
+        self.token = uuid.uuid4().hex
 
     @classmethod
     def are_running(cls) -> bool:
@@ -43,7 +44,8 @@ class Processes:
 
     def map(self, tasks: Sequence[Task], first: Callable[[], None] = lambda: None) -> Iterator[Any]:
         """The results, as they arrive. This process does `first`, then takes tasks too, so none waits for a start."""
-        waiting, lock = deque(tasks), threading.Lock()
+        waiting = deque(tasks)
+        lock = threading.Lock()
         arrived: SimpleQueue[tuple[Task, Any]] = SimpleQueue()  # with None for a task that must be redone here
 
         def take(reserve: int = 0) -> Task | None:
@@ -68,8 +70,8 @@ class Processes:
             if not future.exception():
                 send(take(reserve), reserve)
 
-        # Two lanes a helper, so that its next task is already there. The second leaves the last few tasks alone,
-        # or this process would stand idle while they queue.
+        # Each helper gets two tasks at a time, so that it never waits for the next. The second is not sent when only
+        # `reserve` tasks are left, or this process would stand idle while those wait in the helpers' queues.
         for reserve in (0, 2 * (len(self.started) + 1)):
             for started in self.started:
                 started.add_done_callback(partial(receive, None, reserve))
@@ -89,8 +91,8 @@ def _start(module: str) -> None:
 
 
 def _call(task: Task, token: str, argument: Any) -> Any:
-    """None asks for the task again, with its argument."""
+    """Runs in a helper. Returns None if it lacks the argument, and the parent then sends the task again with it."""
     if argument is not None:
-        _held.clear()
-        _held[token] = argument
-    return task(_held[token]) if token in _held else None
+        _received.clear()
+        _received[token] = argument
+    return task(_received[token]) if token in _received else None

@@ -28,8 +28,8 @@ Shared = TypeVar("Shared")
 Unit = TypeVar("Unit")
 Outcome = TypeVar("Outcome")
 
-_WORTH_SPAWNING = 0.7  # seconds left in one stage
-_LARGE = 2_000_000  # values from which compiled code, which frees the interpreter, outweighs Python
+_WORTH_SPAWNING = 0.7  # seconds of work left in a stage, above which starting new interpreters pays
+_LARGE = 2_000_000  # from this many values on, most time is spent in compiled code, so threads run in parallel
 _DEFAULT_JOBS = 4
 _HUGE, _JOBS_IF_HUGE = 4_000_000, 2  # each job holds its own copies of a training fold
 
@@ -40,7 +40,7 @@ def _libraries() -> ThreadpoolController:
 
 
 def _run(work: Work, index: int, unit: Any, shared: Any) -> tuple[int, Any]:
-    # One BLAS thread everywhere keeps `jobs` the whole budget, and the arithmetic the same for any worker count.
+    # With one BLAS thread everywhere, `jobs` is the number of cores used, and rounding never depends on it.
     with (
         _libraries().limit(limits=1),
         parallel_config(backend="sequential"),  # for a user's selector with `n_jobs`
@@ -81,7 +81,7 @@ class Workers:
         self.n_values = n_values
         self.forks_only = forks_only
         self.cluster: Cluster | None = None
-        self._chores: list[Callable[[], Any]] = []
+        self._deferred: list[Callable[[], Any]] = []
         self._forks: forks.Forks | None = None
         self._processes: Processes | None = None
 
@@ -122,14 +122,17 @@ class Workers:
             self._report(Progress(stage, len(results), len(units)))
         return [results[index] for index in range(len(units))]
 
-    def meanwhile(self, chore: Callable[..., Outcome], *arguments: Any) -> Callable[[], Outcome]:
-        """Do a chore in this process while the others start on the next `map`. Call the result for its value."""
-        self._chores.append(once := cache(partial(chore, *arguments)))
+    def meanwhile(self, function: Callable[..., Outcome], *arguments: Any) -> Callable[[], Outcome]:
+        """Put off work that cannot be split, for this process to do while the others start on the next `map`.
+
+        Returns a function that gives its value, and does the work at once if it is not yet done.
+        """
+        self._deferred.append(once := cache(partial(function, *arguments)))
         return once
 
-    def _do_chores(self) -> None:
-        while self._chores:
-            self._chores.pop(0)()
+    def _run_deferred(self) -> None:
+        while self._deferred:
+            self._deferred.pop(0)()
 
     def _report(self, event: Progress) -> None:
         if self.progress:
@@ -140,17 +143,17 @@ class Workers:
     def _compute(self, work: Work, shared: Any, waiting: list[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
         tasks: list[forks.Task] = [partial(_run, work, *each) for each in waiting]
         if self.cluster:
-            return self.cluster.map(tasks, shared, self._do_chores)
+            return self.cluster.map(tasks, shared, self._run_deferred)
         is_shared = self.jobs > 1 and len(tasks) > 1
         if is_shared and forks.are_safe():
-            return self._forks_for(shared).map(tasks, self._do_chores)
+            return self._forks_for(shared).map(tasks, self._run_deferred)
         if self.forks_only:
             return (task(shared) for task in tasks)
         # The workers of a user's own pool may have no children.
         threads = self.n_values >= _LARGE or current_process().daemon
         if is_shared and not threads and Processes.are_running():
-            return self._processes_for(shared, work).map(tasks, self._do_chores)
-        self._do_chores()
+            return self._processes_for(shared, work).map(tasks, self._run_deferred)
+        self._run_deferred()
         if is_shared and threads:
             parallel = Parallel(self.jobs, backend="threading", return_as="generator_unordered", batch_size=1)
             return parallel(delayed(task)(shared) for task in tasks)

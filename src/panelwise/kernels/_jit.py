@@ -10,7 +10,7 @@ from numba.core.caching import FunctionCache
 
 
 class _OptionalCache(FunctionCache):
-    """numba's cache on disk, except that one which is full, unwritable or damaged costs only a compilation."""
+    """numba's disk cache, made optional: if it is full, unwritable or damaged, the kernel is compiled again."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
@@ -35,7 +35,7 @@ def jit(function: Callable[..., Any]) -> Callable[..., Any]:
     # Reassociation lets sums use vector instructions; unlike full fastmath it keeps NaN and infinity meaningful.
     kernel: Any = numba.njit(function, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
     with suppress(RuntimeError):  # neither the package nor the user's cache folder can be written
-        kernel._cache = _OptionalCache(function)  # as cache=True does, which takes no other class
+        kernel._cache = _OptionalCache(function)  # cache=True does the same, but only with numba's own class
     return kernel
 
 

@@ -11,13 +11,17 @@ _EPS = float(np.finfo(float).eps)
 
 @jit
 def _may_gain(order: np.ndarray, centred: np.ndarray, weights: np.ndarray, total: float, gain: float) -> bool:
-    """Whether a split along `order` might lower the impurity by `gain`. Unlike the full search, this has no branches.
+    """A quick screen: whether any split along `order` could lower the impurity by `gain`. It has no branches.
 
-    The gain is a sum over the classes, so one of them must give its share. Two classes always give the same.
+    The gain is a sum over the classes, so at least one class must contribute `gain / classes`. With two classes the
+    contributions are equal, so only one is checked.
     """
-    share, hits = 0.999 * gain / len(centred) / total, 0
+    share = 0.999 * gain / len(centred) / total
+    hits = 0
     for k in range(1 if len(centred) == 2 else len(centred)):
-        own, excess, left = centred[k], 0.0, 0.0
+        own = centred[k]
+        excess = 0.0
+        left = 0.0
         for i in range(len(order) - 1):
             excess += own[order[i]]
             left += weights[order[i]]
@@ -30,11 +34,15 @@ def _best_split(
     values: np.ndarray, order: np.ndarray, labels: np.ndarray, weights: np.ndarray, totals: np.ndarray
 ) -> tuple[int, int]:
     """The feature, and the last position on the left, of the split with the least weighted Gini impurity."""
-    best, feature, position = -1.0, -1, 0
-    left, total = np.zeros(len(totals)), 0.0
+    best = -1.0
+    feature = -1
+    position = 0
+    left = np.zeros(len(totals))
+    total = 0.0
     for k in range(len(totals)):
         total += totals[k]
-    centred, unsplit = np.zeros((len(totals), len(labels))), 0.0
+    centred = np.zeros((len(totals), len(labels)))
+    unsplit = 0.0
     for k in range(len(totals)):
         unsplit += totals[k] ** 2 / total
         for i in range(len(labels)):
@@ -57,13 +65,16 @@ def _best_split(
                 and values[j, i + 2] > values[j, i + 1] + 1e-7
             ):
                 continue
-            left_squares, right_squares = 0.0, 0.0
+            left_squares = 0.0
+            right_squares = 0.0
             for k in range(len(totals)):
                 left_squares += left[k] ** 2
                 right_squares += (totals[k] - left[k]) ** 2
             purity = left_squares / left_weight + right_squares / max(total - left_weight, _EPS)
             if purity > best * (1 + 1e-13):
-                best, feature, position = purity, j, i
+                best = purity
+                feature = j
+                position = i
     return feature, position
 
 
@@ -71,8 +82,10 @@ def _best_split(
 def _boost(
     values: np.ndarray, order: np.ndarray, labels: np.ndarray, n_classes: int, rounds: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """`values` has each feature's values sorted, and `order` the samples that they belong to."""
     n = len(labels)
-    features, thresholds = np.zeros(rounds, np.int64), np.zeros(rounds)
+    features = np.zeros(rounds, np.int64)
+    thresholds = np.zeros(rounds)
     leaves = np.zeros((rounds, 2, n_classes))
     weights = np.zeros(n) + 1 / n
     for stump in range(rounds):
@@ -82,17 +95,23 @@ def _boost(
             totals[labels[i]] += weights[i]
         feature, position = _best_split(values, order, labels, weights, totals)
         if feature < 0:
-            feature, position, thresholds[stump] = 0, n - 1, 1e300
+            feature = 0
+            position = n - 1
+            thresholds[stump] = 1e300
         else:
             thresholds[stump] = (
                 np.float64(values[feature, position]) / 2 + np.float64(values[feature, position + 1]) / 2
             )
         features[stump] = feature
 
-        mistakes, total = 0.0, 0.0
+        mistakes = 0.0
+        total = 0.0
         for side in range(2):
             samples: Any = order[feature, : position + 1] if side == 0 else order[feature, position + 1 :]
-            leaf, mass, heaviest, mean_log = leaves[stump, side], _EPS**2, 0.0, 0.0
+            leaf = leaves[stump, side]
+            mass = _EPS**2
+            heaviest = 0.0
+            mean_log = 0.0
             for sample in samples:
                 leaf[labels[sample]] += weights[sample]
                 mass += weights[sample]

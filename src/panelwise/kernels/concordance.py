@@ -1,4 +1,4 @@
-"""Weighted concordance, for many resamples at once. The AUC is the case of two times and no censoring."""
+"""Weighted concordance, for many resamples at once. The AUC is a special case of it."""
 
 import numpy as np
 
@@ -6,8 +6,14 @@ from panelwise.kernels._jit import jit
 
 
 @jit
-def _count(ranks: np.ndarray, times: np.ndarray, events: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
-    """Samples arrive longest time first; a Fenwick tree over score ranks holds the weight of those that outlive."""
+def _count_concordant(
+    ranks: np.ndarray, times: np.ndarray, events: np.ndarray, weights: np.ndarray, out: np.ndarray
+) -> None:
+    """Add the weight of the concordant pairs to `out`, for each resample.
+
+    Samples come longest time first. A Fenwick tree, indexed by the rank of the score, sums the weights of those seen
+    so far, who all outlive the current one.
+    """
     n, resamples = weights.shape
     tree = np.zeros((n + 1, resamples), np.float32)
     start = 0
@@ -16,19 +22,21 @@ def _count(ranks: np.ndarray, times: np.ndarray, events: np.ndarray, weights: np
         while end < n and times[end] == times[start] and events[end] == events[start]:
             end += 1
         for i in range(start, end if events[start] and start else start):
-            # Half of those below plus half of those not above counts ties as one half.
+            # A tie counts one half, so average the weight of lower scores and that of lower or equal scores.
             for node in (ranks[i] - 1, ranks[i]):
                 while node > 0:
-                    below, weight = tree[node], weights[i]
+                    below = tree[node]
+                    weight = weights[i]
                     for b in range(resamples):
                         out[b] += 0.5 * weight[b] * below[b]
                     node -= node & -node
         for i in range(start, end if end < n else start):
             node = ranks[i]
             while node < len(tree):
-                held, weight = tree[node], weights[i]
+                sums = tree[node]
+                weight = weights[i]
                 for b in range(resamples):
-                    held[b] += weight[b]
+                    sums[b] += weight[b]
                 node += node & -node
         start = end
 
@@ -52,11 +60,12 @@ def concordance(
     Arrays of shapes (resamples, candidates) and (resamples, 1).
     """
     order = np.lexsort((events, -times))
-    times, events = times[order].astype(float), events[order].astype(bool)
+    times = times[order].astype(float)
+    events = events[order].astype(bool)
     weights = np.ascontiguousarray(weights.T[order], dtype=np.float32)
-    # With one score for all, every comparable pair counts one half.
+    # An extra candidate with all scores tied counts every comparable pair as one half, which gives the denominator.
     scores = np.vstack([risks[order].T, np.zeros(len(order))])
     counts = np.zeros((len(scores), weights.shape[1]))
     for score, count in zip(scores, counts, strict=True):
-        _count(np.searchsorted(np.sort(score), score) + 1, times, events, weights, count)
+        _count_concordant(np.searchsorted(np.sort(score), score) + 1, times, events, weights, count)
     return counts[:-1].T, 2 * counts[-1:].T

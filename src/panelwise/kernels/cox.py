@@ -6,7 +6,7 @@ from panelwise.kernels._jit import dot, jit
 
 
 class RiskSets:
-    """Samples in order of falling time, so that each risk set is a prefix."""
+    """Samples in order of falling time, so that those still at risk at any time are the first ones."""
 
     def __init__(self, times: np.ndarray, events: np.ndarray) -> None:
         self.order = np.argsort(-times, kind="stable")
@@ -16,15 +16,20 @@ class RiskSets:
 
 
 @jit
-def _expected(eta: np.ndarray, events: np.ndarray, last: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _expected_events(
+    log_hazards: np.ndarray, events: np.ndarray, last: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each sample's relative hazard, the total of its risk set, and its expected number of events."""
-    n = len(eta)
-    hazard, totals, expected = np.zeros(n), np.zeros(n), np.zeros(n)
-    highest, running = -np.inf, 0.0
+    n = len(log_hazards)
+    hazard = np.zeros(n)
+    totals = np.zeros(n)
+    expected = np.zeros(n)
+    highest = -np.inf
+    running = 0.0
     for i in range(n):
-        highest = max(highest, eta[i])
+        highest = max(highest, log_hazards[i])
     for i in range(n):
-        hazard[i] = np.exp(max(eta[i] - highest, -300.0))
+        hazard[i] = np.exp(max(log_hazards[i] - highest, -300.0))
         running += hazard[i]
         totals[i] = running
     for i in range(n):
@@ -38,13 +43,13 @@ def _expected(eta: np.ndarray, events: np.ndarray, last: np.ndarray) -> tuple[np
 
 
 def martingale_residuals(times: np.ndarray, events: np.ndarray) -> np.ndarray:
-    """Observed less expected events under no effect. A feature's product with them is its Cox score."""
+    """Observed minus expected events under no effect. A feature's product with them is its Cox score."""
     return _null_residuals(RiskSets(times, events))
 
 
 def _null_residuals(sets: RiskSets) -> np.ndarray:
     residuals = np.empty(len(sets.order))
-    residuals[sets.order] = sets.events - _expected(np.zeros(len(residuals)), sets.events, sets.last)[2]
+    residuals[sets.order] = sets.events - _expected_events(np.zeros(len(residuals)), sets.events, sets.last)[2]
     return residuals
 
 
@@ -63,17 +68,19 @@ def _risk_means(
             means[j, k] = sums[ends[k]] / totals[k]
 
 
-def _derivatives(columns: np.ndarray, eta: np.ndarray, sets: RiskSets) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _derivatives(
+    columns: np.ndarray, log_hazards: np.ndarray, sets: RiskSets
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The gradient, and the two parts of the information: ``(columns * expected) @ columns.T - means @ means.T``."""
-    hazard, totals, expected = _expected(eta, sets.events, sets.last)
+    hazard, totals, expected = _expected_events(log_hazards, sets.events, sets.last)
     died = sets.events > 0
     means = np.empty((len(columns), died.sum()))
     _risk_means(columns, hazard, sets.last[died], totals[died], means)
     return columns @ (sets.events - expected), expected, means
 
 
-def _log_likelihood(eta: np.ndarray, sets: RiskSets) -> float:
-    hazard, totals, _ = _expected(eta, sets.events, sets.last)
+def _log_likelihood(log_hazards: np.ndarray, sets: RiskSets) -> float:
+    hazard, totals, _ = _expected_events(log_hazards, sets.events, sets.last)
     return float(sets.events @ np.log(hazard / totals))
 
 
@@ -87,7 +94,7 @@ def cox_scores(columns: np.ndarray, sets: RiskSets) -> np.ndarray:
 
 
 def cox_ridge(X: np.ndarray, sets: RiskSets, penalty: float) -> tuple[np.ndarray, np.ndarray]:
-    """Coefficients that maximise the log partial likelihood less ``penalty |b|² / 2``, and their covariance."""
+    """Coefficients that maximise the log partial likelihood minus ``penalty |b|² / 2``, and their covariance."""
     columns = (X - X.mean(axis=0)).T.take(sets.order, axis=1)
     beta = np.zeros(len(columns))
 
@@ -108,20 +115,20 @@ def cox_ridge(X: np.ndarray, sets: RiskSets, penalty: float) -> tuple[np.ndarray
 
 
 @jit
-def _descend(
+def _coordinate_descent(
     columns: np.ndarray,
     events: np.ndarray,
     last: np.ndarray,
     beta: np.ndarray,
-    eta: np.ndarray,
+    log_hazards: np.ndarray,
     penalty: float,
     tolerance: float,
 ) -> None:
-    """Coordinate descent at one penalty. The expected events bound the curvature, so steps fall short, not over."""
+    """Coordinate descent at one penalty. The curvature is replaced by an upper bound, to avoid overshooting."""
     m, n = columns.shape
     curvature = np.zeros(m)
     for _ in range(10_000):
-        expected = _expected(eta, events, last)[2]
+        expected = _expected_events(log_hazards, events, last)[2]
         residual = events - expected
         first_change = 0.0
         for sweep in range(6):
@@ -143,7 +150,7 @@ def _descend(
                 change = max(change, abs(step) * curvature[j])
                 for i in range(n):
                     residual[i] -= step * expected[i] * column[i]
-                    eta[i] += step * column[i]
+                    log_hazards[i] += step * column[i]
             if not sweep:
                 first_change = change
         if first_change <= tolerance * penalty:
@@ -153,14 +160,16 @@ def _descend(
 def cox_lasso_path(
     columns: np.ndarray, sets: RiskSets, penalties: np.ndarray, max_active: int, tolerance: float
 ) -> np.ndarray:
-    """Maximise the log partial likelihood less ``penalty |b|₁`` at falling penalties, for centred features.
+    """Maximise the log partial likelihood minus ``penalty |b|₁`` at falling penalties, for centred features.
 
-    Returns one row of coefficients a penalty, and stops once `max_active` features are in.
+    Returns a row of coefficients for each penalty, and stops once `max_active` of them are not zero.
     """
     columns = columns.take(sets.order, axis=1)
-    beta, eta, path = np.zeros(len(columns)), np.zeros(columns.shape[1]), []
+    beta = np.zeros(len(columns))
+    log_hazards = np.zeros(columns.shape[1])
+    path = []
     for penalty in penalties:
-        _descend(columns, sets.events, sets.last, beta, eta, penalty, tolerance)
+        _coordinate_descent(columns, sets.events, sets.last, beta, log_hazards, penalty, tolerance)
         path.append(beta.copy())
         if np.count_nonzero(beta) >= max_active:
             break
@@ -168,7 +177,7 @@ def cox_lasso_path(
 
 
 def cox_entry_order(columns: np.ndarray, sets: RiskSets, picks: int) -> np.ndarray:
-    """The first `picks` features of the Cox LASSO path, longest on it first, then by size."""
+    """The first `picks` features to enter the Cox LASSO path, earliest first. Ties go to the larger coefficient."""
     largest = np.abs(columns @ _null_residuals(sets)).max(initial=0)
     if largest == 0:
         return np.zeros(0, np.int64)

@@ -1,4 +1,8 @@
-"""The exact LASSO path of a small dense problem, followed from kink to kink (Osborne et al. 2000)."""
+"""The exact LASSO path of a small dense problem, by the homotopy method (Osborne et al. 2000).
+
+The solution is piecewise linear in the penalty. It bends only at a kink, where a feature enters or leaves the active
+set (the features whose coefficient is not zero), so the path is followed from one kink to the next.
+"""
 
 import numpy as np
 
@@ -7,6 +11,7 @@ from panelwise.kernels._jit import dot, jit
 _DEPENDENT = 1e-11  # share of a column's squared norm outside the active span, below which it adds nothing
 _PARALLEL = 1e-9  # a correlation that falls as fast as the penalty never catches up with it
 _MANY_SAMPLES = 300
+_FREE, _ACTIVE, _REDUNDANT = 0, 1, 2  # a feature's state; a redundant one is a combination of the active ones
 
 
 @jit
@@ -28,28 +33,32 @@ def _extend_cholesky(
 
 
 @jit
-def _shrink_cholesky(factor: np.ndarray, size: int, gone: int) -> None:
-    """Remove row `gone`, and restore the triangle by Givens rotations."""
-    cosines, sines = np.zeros(size), np.zeros(size)
-    for i in range(gone, size - 1):
-        row, below = factor[i], factor[i + 1]
-        for j in range(gone):
+def _shrink_cholesky(factor: np.ndarray, size: int, removed: int) -> None:
+    """Remove row `removed`, and restore the triangle by Givens rotations."""
+    cosines = np.zeros(size)
+    sines = np.zeros(size)
+    for i in range(removed, size - 1):
+        row = factor[i]
+        below = factor[i + 1]
+        for j in range(removed):
             row[j] = below[j]
-        left = below[gone]
-        for j in range(gone, i):
+        left = below[removed]
+        for j in range(removed, i):
             right = below[j + 1]
-            row[j], left = cosines[j] * left + sines[j] * right, cosines[j] * right - sines[j] * left
+            row[j] = cosines[j] * left + sines[j] * right
+            left = cosines[j] * right - sines[j] * left
         row[i] = np.sqrt(left**2 + below[i + 1] ** 2)
-        cosines[i], sines[i] = left / row[i], below[i + 1] / row[i]
+        cosines[i] = left / row[i]
+        sines[i] = below[i + 1] / row[i]
 
 
 @jit
-def _solve(factor: np.ndarray, signs: np.ndarray, half: np.ndarray, known: int, size: int, out: np.ndarray) -> None:
-    """`half` keeps the result of the forward substitution, whose first `known` entries still hold."""
+def _solve(factor: np.ndarray, signs: np.ndarray, forward: np.ndarray, known: int, size: int, out: np.ndarray) -> None:
+    """Solve for the direction of the path. The first `known` entries of the forward substitution are reused."""
     for i in range(known, size):
-        half[i] = (signs[i] - dot(factor[i], half, i)) / factor[i, i]
+        forward[i] = (signs[i] - dot(factor[i], forward, i)) / factor[i, i]
     for i in range(size):
-        out[i] = half[i]
+        out[i] = forward[i]
     for i in range(size - 1, -1, -1):
         value = out[i] / factor[i, i]
         out[i] = value
@@ -64,7 +73,7 @@ def _slopes(
     gram: np.ndarray,
     active: np.ndarray,
     direction: np.ndarray,
-    barred: np.ndarray,
+    state: np.ndarray,
     out: np.ndarray,
 ) -> None:
     """How fast each inactive feature's correlation falls along `direction`, by the route that reads least memory."""
@@ -72,14 +81,15 @@ def _slopes(
     rows = gram if len(gram) else columns
     combined = np.zeros(rows.shape[1])
     for a in range(len(active)):
-        row, rate = rows[active[a]], direction[a]
+        row = rows[active[a]]
+        rate = direction[a]
         if from_active:
             for i in range(len(combined)):
                 combined[i] += rate * row[i]
         else:
             combined[active[a]] = rate
     for j in range(len(columns)):
-        if barred[j] != 1:
+        if state[j] != _ACTIVE:
             out[j] = combined[j] if len(gram) and from_active else dot(rows[j], combined, len(combined))
 
 
@@ -91,7 +101,7 @@ def follow_path(
     `beta` is a solution at some larger penalty (zeros will do) and is advanced in place. The path stops early when
     one feature more than `max_active` would enter. Of identical columns the first is taken.
 
-    Returns the solutions, one a row, and the penalty at which each feature last entered.
+    Returns a row of coefficients for each penalty, and the penalty at which each feature last entered.
     """
     m, n = columns.shape
     # In a long path through many samples, one matrix product is cheaper than reading them all at every kink.
@@ -107,41 +117,57 @@ def _follow(
     capacity = min(m, n) + 1
     factor = np.empty((capacity, capacity))  # the upper half is never touched, so it takes no memory
     active = np.zeros(capacity, np.int64)
-    signs, half, direction = np.zeros(capacity), np.zeros(capacity), np.zeros(capacity)
-    barred = np.zeros(m, np.int64)  # 1 for active, 2 for dependent on the active ones
-    entered, correlation, slope = np.zeros(m), np.zeros(m), np.zeros(m)
+    signs = np.zeros(capacity)
+    forward = np.zeros(capacity)
+    direction = np.zeros(capacity)
+    state = np.full(m, _FREE, np.int64)
+    entered = np.zeros(m)
+    correlation = np.zeros(m)
+    slope = np.zeros(m)
     solutions = np.zeros((len(penalties), m))
-    fit = y.copy()
+    residual = y.copy()
 
     size = 0
     for j in range(m):
         if beta[j] != 0 and _extend_cholesky(factor, columns, gram, active, size, j):
-            active[size], signs[size], barred[j] = j, np.sign(beta[j]), 1
+            active[size] = j
+            signs[size] = np.sign(beta[j])
+            state[j] = _ACTIVE
             size += 1
             for i in range(n):
-                fit[i] -= beta[j] * columns[j, i]
+                residual[i] -= beta[j] * columns[j, i]
     penalty = 0.0
     for j in range(m):
-        correlation[j] = dot(columns[j], fit, n)
+        correlation[j] = dot(columns[j], residual, n)
         penalty = max(penalty, abs(correlation[j]))
 
     done = known = 0
     for _ in range(100 * capacity + 1000):
-        _solve(factor, signs, half, known, size, direction)
-        _slopes(columns, gram, active[:size], direction, barred, slope)
+        _solve(factor, signs, forward, known, size, direction)
+        _slopes(columns, gram, active[:size], direction, state, slope)
         known = size
 
-        step, entering, leaving, sign = penalty, -1, -1, 0.0
+        # The next kink: how far the penalty can fall before a feature enters or leaves.
+        step = penalty
+        entering = -1
+        leaving = -1
+        sign = 0.0
         for j in range(m):
-            if barred[j] == 0:
+            if state[j] == _FREE:
                 for side in (1.0, -1.0):
-                    closing, gap = 1 - side * slope[j], max(penalty - side * correlation[j], 0.0)
+                    closing = 1 - side * slope[j]
+                    gap = max(penalty - side * correlation[j], 0.0)
                     if gap < step * closing * (1 - 1e-12) and closing > _PARALLEL:
-                        step, entering, sign = gap / closing, j, side
+                        step = gap / closing
+                        entering = j
+                        sign = side
         for a in range(size):
             if direction[a] * signs[a] < 0 and abs(beta[active[a]] / direction[a]) < step:
-                step, entering, leaving = abs(beta[active[a]] / direction[a]), -1, a
+                step = abs(beta[active[a]] / direction[a])
+                entering = -1
+                leaving = a
 
+        # Record the solutions at the penalties that lie before that kink.
         while done < len(penalties) and penalties[done] >= penalty - step:
             for a in range(size):
                 value = beta[active[a]] + max(penalty - penalties[done], 0.0) * direction[a]
@@ -154,6 +180,7 @@ def _follow(
                 beta[j] = solutions[done - 1, j]
             break
 
+        # Move to the kink, and update the active set.
         penalty -= step
         for a in range(size):
             beta[active[a]] += step * direction[a]
@@ -161,27 +188,35 @@ def _follow(
             correlation[j] -= step * slope[j]
         if leaving >= 0:
             j = active[leaving]
-            beta[j], barred[j], correlation[j] = 0.0, 0, signs[leaving] * penalty
+            beta[j] = 0.0
+            state[j] = _FREE
+            correlation[j] = signs[leaving] * penalty
             _shrink_cholesky(factor, size, leaving)
-            size, known = size - 1, leaving
+            size -= 1
+            known = leaving
             for a in range(leaving, size):
-                active[a], signs[a] = active[a + 1], signs[a + 1]
+                active[a] = active[a + 1]
+                signs[a] = signs[a + 1]
             for j in range(m):
-                barred[j] &= 1
+                if state[j] == _REDUNDANT:
+                    state[j] = _FREE
         elif size == max_active:
             break
         elif size < capacity - 1 and _extend_cholesky(factor, columns, gram, active, size, entering):
-            active[size], signs[size], barred[entering], entered[entering] = entering, sign, 1, penalty
+            active[size] = entering
+            signs[size] = sign
+            state[entering] = _ACTIVE
+            entered[entering] = penalty
             size += 1
         else:
-            barred[entering] = 2
+            state[entering] = _REDUNDANT
     else:
         raise ArithmeticError("The LASSO path did not end.")
     return solutions, entered
 
 
 def entry_order(columns: np.ndarray, y: np.ndarray, picks: int) -> np.ndarray:
-    """The features that are active where the path first holds `picks` of them, longest on the path first."""
+    """The features that are active where the path first holds `picks` of them, earliest to enter first."""
     beta = np.zeros(len(columns))
     floor = np.array([1e-6 * np.abs(columns @ y).max(initial=0.0)])
     _, entered = follow_path(columns, y, beta, floor, picks)

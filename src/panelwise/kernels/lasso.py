@@ -29,7 +29,9 @@ class LassoFit:
 def _unit_columns(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each feature centred and scaled to length one, in single precision, and its length before."""
     p, n = columns.shape
-    unit, norms, centred = np.zeros((p, n), np.float32), np.zeros(p), np.zeros(n)
+    unit = np.zeros((p, n), np.float32)
+    norms = np.zeros(p)
+    centred = np.zeros(n)
     for j in range(p):
         _centre(columns[j], centred)
         norms[j] = np.sqrt(dot(centred, centred, n))
@@ -42,7 +44,8 @@ def _unit_columns(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 @jit
 def _centre(values: np.ndarray, out: np.ndarray) -> None:
     # Subtracting the first value makes a constant exactly zero, which subtracting its mean does not.
-    first, total = np.float64(values[0]), 0.0
+    first = np.float64(values[0])
+    total = 0.0
     for i in range(len(values)):
         total += values[i] - first
     for i in range(len(values)):
@@ -54,7 +57,8 @@ def _centre(values: np.ndarray, out: np.ndarray) -> None:
 @jit
 def centred_block(columns: np.ndarray, features: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """The chosen features on the chosen samples, centred, in double precision."""
-    block, values = np.zeros((len(features), len(rows))), np.zeros(len(rows))
+    block = np.zeros((len(features), len(rows)))
+    values = np.zeros(len(rows))
     for j in range(len(features)):
         column = columns[features[j]]
         for i in range(len(rows)):
@@ -67,7 +71,8 @@ class _Path:
     """One training part's progress down the penalties."""
 
     def __init__(self, columns: np.ndarray, y: np.ndarray, rows: np.ndarray, alphas: np.ndarray) -> None:
-        self.columns, self.rows = columns, rows
+        self.columns = columns
+        self.rows = rows
         self.y = y[rows] - y[rows].mean()
         self.penalties = alphas * len(rows)
         self.width = min(3 * len(rows), 300) + 32
@@ -78,7 +83,7 @@ class _Path:
         self.done = 0
 
     def propose(self) -> np.ndarray:
-        """Solve the next stretch on the working set. Returns each residual over its penalty, on all samples."""
+        """Solve the next stretch on the working set. Returns the residuals divided by their penalty."""
         penalties = self.penalties[self.done : self.done + self.stride]
         block = centred_block(self.columns, self.working, self.rows)
         self.proposal, _ = follow_path(block, self.y, self.beta.copy(), penalties, len(block))
@@ -86,8 +91,8 @@ class _Path:
         duals[:, self.rows] = (self.y - self.proposal @ block) / penalties[:, None]
         return duals
 
-    def settle(self, valid: int, pressure: np.ndarray) -> None:
-        """Keep the first `valid` solutions, and work on with the features nearest to entering."""
+    def accept(self, valid: int, nearness: np.ndarray) -> None:
+        """Keep the first `valid` solutions, and refill the working set with the features nearest to entering."""
         if valid:
             self.stretches.append((self.working, self.proposal[:valid]))
             self.beta = self.proposal[valid - 1]
@@ -98,15 +103,17 @@ class _Path:
         support = self.beta != 0
         # Without progress the set only grows, so the search ends.
         kept = self.working[support] if valid else self.working
-        pressure[kept] = np.inf
-        count = min(max(self.width, len(kept) * 3 // 2 + 32), len(pressure))
-        if len(self.rows) >= len(pressure) and 3 * count > len(pressure):
-            # With samples to spare nearly all will enter, and one long stretch is factorised only once.
-            count, self.stride = len(pressure), len(self.penalties)
-        working = np.flatnonzero(pressure >= np.partition(pressure, -count)[-count])
+        nearness[kept] = np.inf
+        count = min(max(self.width, len(kept) * 3 // 2 + 32), len(nearness))
+        if len(self.rows) >= len(nearness) and 3 * count > len(nearness):
+            # With more samples than features, nearly all will enter, and one long stretch is factorised only once.
+            count = len(nearness)
+            self.stride = len(self.penalties)
+        working = np.flatnonzero(nearness >= np.partition(nearness, -count)[-count])
         beta = np.zeros(len(working))
         beta[np.searchsorted(working, self.working[support])] = self.beta[support]
-        self.working, self.beta = working, beta
+        self.working = working
+        self.beta = beta
 
     def predictions(self, rows: np.ndarray) -> np.ndarray:
         """Centred predictions for `rows` at every penalty."""
@@ -119,16 +126,21 @@ class _Path:
 
 
 @jit
-def _scan(
-    cosines: np.ndarray, lengths: np.ndarray, norms: np.ndarray, outside: np.ndarray, pressure: np.ndarray
+def _first_violation(
+    cosines: np.ndarray, lengths: np.ndarray, norms: np.ndarray, outside: np.ndarray, nearness: np.ndarray
 ) -> int:
-    """Raise `pressure` to each feature's correlation over the penalty. Returns the first row that is not optimal."""
+    """Return the first penalty (row) at which a feature outside the working set should have entered.
+
+    Each feature's `nearness` is raised to its correlation divided by the penalty. At 1, a feature enters.
+    """
     first = len(cosines)
     for row in range(len(cosines)):
-        violations, cosine, length = 0, cosines[row], lengths[row]
+        violations = 0
+        cosine = cosines[row]
+        length = lengths[row]
         for j in range(len(norms)):
             ratio = (abs(cosine[j]) + np.float32(_ROUNDING)) * length * norms[j]
-            pressure[j] = max(pressure[j], ratio)
+            nearness[j] = max(nearness[j], ratio)
             violations += (ratio >= 1) & outside[j]
         if violations:
             first = min(first, row)
@@ -136,12 +148,14 @@ def _scan(
 
 
 def _solve(paths: list[_Path], unit: np.ndarray, norms: np.ndarray) -> None:
-    p, largest = len(unit), norms.max() or 1.0
+    """Advance every path to its last penalty: solve on the working set, check all other features, and repeat."""
+    p = len(unit)
+    largest = norms.max() or 1.0
     norms = (norms / largest).astype(np.float32)
     while paths := [path for path in paths if path.done < len(path.penalties)]:
         duals = [path.propose() for path in paths]
         valid = [len(dual) for dual in duals]
-        pressure = np.zeros((len(paths), p), np.float32)
+        nearness = np.zeros((len(paths), p), np.float32)
         if any(len(path.working) < p for path in paths):
             bounds = np.cumsum([0, *valid])
             stacked = np.concatenate(duals)
@@ -156,12 +170,12 @@ def _solve(paths: list[_Path], unit: np.ndarray, norms: np.ndarray) -> None:
                 cosines = directions @ unit[chunk].T
                 for index in range(len(paths)):
                     own = slice(bounds[index], bounds[index + 1])
-                    first = _scan(
-                        cosines[own], lengths[own], norms[chunk], outside[index, chunk], pressure[index, chunk]
+                    first = _first_violation(
+                        cosines[own], lengths[own], norms[chunk], outside[index, chunk], nearness[index, chunk]
                     )
                     valid[index] = min(valid[index], first)
-        for path, count, pressing in zip(paths, valid, pressure, strict=True):
-            path.settle(count, pressing)
+        for path, count, own_nearness in zip(paths, valid, nearness, strict=True):
+            path.accept(count, own_nearness)
 
 
 def _largest_alpha(columns: np.ndarray, y: np.ndarray) -> float:
@@ -171,7 +185,8 @@ def _largest_alpha(columns: np.ndarray, y: np.ndarray) -> float:
 
 def _fit_at(columns: np.ndarray, y: np.ndarray, alphas: np.ndarray, units: tuple[np.ndarray, np.ndarray]) -> LassoFit:
     """On all samples, at the last of `alphas`."""
-    path, coef = _Path(columns, y, np.arange(len(y)), alphas), np.zeros(len(columns))
+    path = _Path(columns, y, np.arange(len(y)), alphas)
+    coef = np.zeros(len(columns))
     _solve([path], *units)
     coef[path.working] = path.beta
     used = np.flatnonzero(coef)
@@ -198,7 +213,8 @@ def lasso_cv(
     largest = _largest_alpha(columns, y)
     if largest == 0:
         return LassoFit(np.zeros(len(columns)), float(y.mean()), 0.0)
-    alphas, units = np.geomspace(largest, largest * depth, n_alphas), _unit_columns(columns)
+    alphas = np.geomspace(largest, largest * depth, n_alphas)
+    units = _unit_columns(columns)
     paths = [_Path(columns, y, train, alphas) for train, _ in folds]
     for start in range(0, n_alphas, stage or n_alphas):
         for path in paths:

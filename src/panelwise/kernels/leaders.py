@@ -1,25 +1,30 @@
-"""How often each feature is among the best by BW ratio, over many subsamples of two classes."""
+"""How often each feature is among the best by the between-to-within (BW) ratio, in subsamples of two classes."""
 
 import numpy as np
 
 from panelwise.kernels._jit import jit
 from panelwise.kernels.relevance import bw_ratios
 
-_WIDTH = 256
+_WIDTH = 256  # features in a block, which stays in the processor's cache
 
 
 @jit
-def _leaders(
+def _best_in_each_subsample(
     columns: np.ndarray, order: np.ndarray, labels: np.ndarray, masks: np.ndarray, places: np.ndarray, best: np.ndarray
 ) -> None:
     """Fill each row of `places` with its subsample's best features, and `best` with their explained shares.
 
-    A subsample's sums are the whole's less those of the few samples that it leaves out.
+    For speed, a subsample's sums are the sums over all samples minus those of the few that it leaves out.
     """
-    n, zero = len(labels), np.float32(0)
+    n = len(labels)
+    zero = np.float32(0)
     block = np.zeros((n, _WIDTH), np.float32)
-    whole, sums = np.zeros((3, _WIDTH), np.float32), np.zeros((3, _WIDTH), np.float32)
-    shares, lows, highs, squares = np.zeros(_WIDTH, np.float32), sums[0], sums[1], sums[2]
+    whole = np.zeros((3, _WIDTH), np.float32)
+    sums = np.zeros((3, _WIDTH), np.float32)
+    shares = np.zeros(_WIDTH, np.float32)
+    sums_0 = sums[0]
+    sums_1 = sums[1]
+    squares = sums[2]
     for start in range(0, len(order), _WIDTH):
         width = min(_WIDTH, len(order) - start)
         for j in range(width):
@@ -36,20 +41,27 @@ def _leaders(
             for k in range(3):
                 for j in range(_WIDTH):
                     sums[k, j] = whole[k, j]
-            n_low = n_high = zero
+            n_0 = n_1 = zero
             for i in range(n):
                 if masks[b, i]:
-                    n_low, n_high = n_low + np.float32(1 - labels[i]), n_high + np.float32(labels[i])
+                    n_0 = n_0 + np.float32(1 - labels[i])
+                    n_1 = n_1 + np.float32(labels[i])
                     continue
-                own, values = sums[labels[i]], block[i]
+                own = sums[labels[i]]
+                values = block[i]
                 for j in range(_WIDTH):
                     own[j] -= values[j]
                 for j in range(_WIDTH):
                     squares[j] -= values[j] * values[j]
-            per_low, per_high, per_all = np.float32(1 / n_low), np.float32(1 / n_high), np.float32(1 / (n_low + n_high))
-            weight, least, hits = n_low * n_high * per_all, best[b, -1], 0
+            per_0 = np.float32(1 / n_0)
+            per_1 = np.float32(1 / n_1)
+            per_all = np.float32(1 / (n_0 + n_1))
+            weight = n_0 * n_1 * per_all
+            least = best[b, -1]
+            hits = 0
             for j in range(width):
-                gap, total = highs[j] * per_high - lows[j] * per_low, squares[j] - (lows[j] + highs[j]) ** 2 * per_all
+                gap = sums_1[j] * per_1 - sums_0[j] * per_0
+                total = squares[j] - (sums_0[j] + sums_1[j]) ** 2 * per_all
                 share = weight * gap * gap / total
                 shares[j] = share if total > np.float32(2e-5) * whole[2, j] else zero
                 hits += shares[j] > least
@@ -57,9 +69,11 @@ def _leaders(
                 if shares[j] > best[b, -1]:
                     place = best.shape[1] - 1
                     while place and best[b, place - 1] < shares[j]:
-                        best[b, place], places[b, place] = best[b, place - 1], places[b, place - 1]
+                        best[b, place] = best[b, place - 1]
+                        places[b, place] = places[b, place - 1]
                         place -= 1
-                    best[b, place], places[b, place] = shares[j], order[start + j]
+                    best[b, place] = shares[j]
+                    places[b, place] = order[start + j]
 
 
 def times_in_top(X: np.ndarray, labels: np.ndarray, masks: np.ndarray, count: int) -> np.ndarray:
@@ -67,6 +81,9 @@ def times_in_top(X: np.ndarray, labels: np.ndarray, masks: np.ndarray, count: in
     # With the likeliest features first, the rest seldom enter a list.
     overall = bw_ratios(X, labels)[0]
     order = np.argsort(overall < np.quantile(overall, 0.96), kind="stable")
-    places, best = np.zeros((len(masks), count), np.int64), np.zeros((len(masks), count), np.float32)
-    _leaders(np.ascontiguousarray(X.T, dtype=np.float32), order, labels.astype(np.int64), masks, places, best)
+    places = np.zeros((len(masks), count), np.int64)
+    best = np.zeros((len(masks), count), np.float32)
+    _best_in_each_subsample(
+        np.ascontiguousarray(X.T, dtype=np.float32), order, labels.astype(np.int64), masks, places, best
+    )
     return np.bincount(places[best > 0], minlength=X.shape[1])

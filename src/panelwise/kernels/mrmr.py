@@ -9,9 +9,10 @@ _TIE = 1 + 1e-11  # scores that differ by rounding alone go to the first column
 
 
 @jit
-def _spread(column: np.ndarray) -> tuple[float, float]:
-    """The mean, and the length about it."""
-    mean, squares = 0.0, 0.0
+def _mean_and_norm(column: np.ndarray) -> tuple[float, float]:
+    """The mean, and the root of the sum of squared deviations from it."""
+    mean = 0.0
+    squares = 0.0
     for i in range(len(column)):
         mean += column[i]
     mean /= len(column)
@@ -24,16 +25,18 @@ def _spread(column: np.ndarray) -> tuple[float, float]:
 def mrmr_quotient(columns: np.ndarray, relevance: np.ndarray, picks: int, floor: float) -> np.ndarray:
     """Pick by relevance over the mean absolute correlation with earlier picks, each raised to at least `floor`.
 
-    Only features of positive relevance are eligible. A feature's correlations are computed only when it could
-    still win with the missing ones at the floor, which after two or three picks is true of few.
+    Only features of positive relevance are eligible. For speed, a feature's correlations are computed only while
+    it could still win if the rest of them were at the floor. After two or three picks, few features can.
     """
     p, n = columns.shape
     picked = np.zeros(picks, np.int64)
     units = np.zeros((picks, n))
-    redundancy, norms = np.zeros(p), np.zeros(p)
+    redundancy = np.zeros(p)
+    norms = np.zeros(p)
     compared = np.zeros(p, np.int64)  # with how many picks; -1 once picked
     for count in range(picks):
-        best, best_score = -1, -1.0
+        best = -1
+        best_score = -1.0
         for j in range(p):
             if compared[j] < 0 or not relevance[j] > 0:
                 continue
@@ -43,7 +46,7 @@ def mrmr_quotient(columns: np.ndarray, relevance: np.ndarray, picks: int, floor:
                     if compared[j] == count:
                         break
                     if norms[j] == 0:
-                        norms[j] = _spread(columns[j])[1]
+                        norms[j] = _mean_and_norm(columns[j])[1]
                     redundancy[j] += max(abs(dot(columns[j], units[compared[j]], n)) / norms[j], floor)
                     compared[j] += 1
                 if compared[j] < count:
@@ -51,11 +54,13 @@ def mrmr_quotient(columns: np.ndarray, relevance: np.ndarray, picks: int, floor:
                 is_copy = redundancy[j] * _TIE > count
                 score = 0.0 if is_copy else score * count / redundancy[j]
             if score > best_score * _TIE:
-                best, best_score = j, score
+                best = j
+                best_score = score
         if best < 0:
             return picked[:count]
-        picked[count], compared[best] = best, -1
-        mean, norm = _spread(columns[best])
+        picked[count] = best
+        compared[best] = -1
+        mean, norm = _mean_and_norm(columns[best])
         for i in range(n):
             units[count, i] = (columns[best, i] - mean) / norm
     return picked
@@ -63,7 +68,8 @@ def mrmr_quotient(columns: np.ndarray, relevance: np.ndarray, picks: int, floor:
 
 def three_levels(X: np.ndarray) -> np.ndarray:
     """Code each value as low, middle or high: beyond half a standard deviation from its feature's mean, or not."""
-    centred, half = X - X.mean(axis=0), X.std(axis=0) / 2
+    centred = X - X.mean(axis=0)
+    half = X.std(axis=0) / 2
     return (centred > half).astype(np.int8) - (centred < -half) + 1
 
 
@@ -82,7 +88,7 @@ def mutual_information(levels: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def mrmr_difference(X: np.ndarray, labels: np.ndarray, picks: int) -> np.ndarray:
-    """Pick by mutual information with the labels, less the mean mutual information with earlier picks."""
+    """Pick by mutual information with the labels, minus the mean mutual information with earlier picks."""
     levels = three_levels(X)
     relevance = mutual_information(levels, labels)
     relevance[np.ptp(levels, axis=0) == 0] = -np.inf

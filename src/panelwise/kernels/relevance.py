@@ -31,12 +31,13 @@ def response_bases(responses: np.ndarray, masks: np.ndarray) -> np.ndarray:
 
 @jit
 def _shift(columns: np.ndarray, shifted: np.ndarray, squared: np.ndarray) -> None:
-    # Sums of squares lose their digits to a large mean, so measure from the first sample.
+    # A large mean would cost the sums of squares their precision, so the first sample's value is subtracted.
     for j in range(len(columns)):
         first = columns[j, 0]
         for i in range(columns.shape[1]):
             value = columns[j, i] - first
-            shifted[j, i], squared[j, i] = value, value * value
+            shifted[j, i] = value
+            squared[j, i] = value * value
 
 
 @jit
@@ -48,9 +49,12 @@ def _ratios(sums: np.ndarray, squares: np.ndarray, counts: np.ndarray, rounding:
             projection = sums[b, k]
             for j in range(len(ratio)):
                 ratio[j] += projection[j] ** 2
-        plain, square, share = sums[b, 0], squares[b], 1 / counts[b]
+        plain = sums[b, 0]
+        square = squares[b]
+        share = 1 / counts[b]
         for j in range(len(ratio)):
-            total, noise = square[j] - plain[j] ** 2 * share, rounding * square[j]
+            total = square[j] - plain[j] ** 2 * share
+            noise = rounding * square[j]
             ratio[j] = ratio[j] / max(total - ratio[j], rounding * total) if total > noise else 0.0
 
 
@@ -92,7 +96,7 @@ def explained_ratios(X: np.ndarray, responses: np.ndarray, masks: np.ndarray | N
 
 
 def bw_ratios(X: np.ndarray, labels: np.ndarray, masks: np.ndarray | None = None) -> np.ndarray:
-    """Between-class over within-class sums of squares (Dudoit et al. 2002), one row a subsample."""
+    """Between-class over within-class sums of squares (Dudoit et al. 2002), with a row for each subsample."""
     return explained_ratios(X, class_indicators(labels), masks)
 
 

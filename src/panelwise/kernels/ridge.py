@@ -11,13 +11,16 @@ def ridge_path(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Coefficients (k, p) and intercepts (k,) for each penalty, through the smaller of the two Gram matrices."""
     n, p = X.shape
-    centre, mean = X.mean(axis=0), responses.mean(axis=0)
+    centre = X.mean(axis=0)
+    mean = responses.mean(axis=0)
     if p <= n:
         centred = X - centre
-        gram, targets = centred.T @ centred, centred.T @ (responses - mean).astype(X.dtype)
+        gram = centred.T @ centred
+        targets = centred.T @ (responses - mean).astype(X.dtype)
         del centred
     else:
-        gram, targets = (X @ X.T).astype(float), responses - mean
+        gram = (X @ X.T).astype(float)
+        targets = responses - mean
         gram -= gram.mean(axis=0)
         gram -= gram.mean(axis=1, keepdims=True)
     for penalty in penalties:

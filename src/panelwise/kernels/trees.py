@@ -27,18 +27,24 @@ def forest_means(
 
 
 @jit
-def _has_rival(n: int, ones: int, left: int, left_ones: int) -> bool:
-    """Whether other counts on the left would gain exactly as much. Mirror images round alike, and do not count."""
-    excess, product = abs(left_ones * n - left * ones), left * (n - left)
+def _could_be_tied(n: int, ones: int, left: int, left_ones: int) -> bool:
+    """Whether a different split of this node could lower the impurity by exactly as much.
+
+    The node has `n` samples, `ones` of them of class 1, and `left` and `left_ones` of those go left. The mirror image
+    of the split does not count, since it is rounded in the same way.
+    """
+    excess = abs(left_ones * n - left * ones)
+    product = left * (n - left)
     if excess == 0:
         return True
     if 2 * left > n:
-        left, left_ones = n - left, ones - left_ones
+        left = n - left
+        left_ones = ones - left_ones
     for size in range(1, n // 2 + 1):
         # The gain is excess² / product, so at each size only one excess ties.
-        rival = round(excess * np.sqrt(size * (n - size) / product))
-        if rival * rival * product == excess * excess * size * (n - size):
-            for scaled in (size * ones + rival, size * ones - rival):
+        tied_excess = round(excess * np.sqrt(size * (n - size) / product))
+        if tied_excess * tied_excess * product == excess * excess * size * (n - size):
+            for scaled in (size * ones + tied_excess, size * ones - tied_excess):
                 possible = scaled % n == 0 and max(0, size + ones - n) <= scaled // n <= min(size, ones)
                 mirrored = size == left and (scaled == left_ones * n or n in (2 * ones, 2 * size))
                 if possible and not mirrored:
@@ -48,11 +54,16 @@ def _has_rival(n: int, ones: int, left: int, left_ones: int) -> bool:
 
 @jit
 def splits_are_untied(lefts: np.ndarray, sizes: np.ndarray, means: np.ndarray, shares: np.ndarray) -> bool:
-    """Of a tree that was fitted to -1 and 1. Fills in each node's `shares` of the two."""
+    """Whether no split of a regression tree, fitted to classes coded -1 and 1, could have been tied with another.
+
+    Also fills in `shares`, each node's share of the two classes.
+    """
     for node in range(len(lefts)):
-        n, left = sizes[node], lefts[node]
+        n = sizes[node]
+        left = lefts[node]
         ones = round(n * (1 + means[node]) / 2)
-        shares[node, 0], shares[node, 1] = (n - ones) / n, ones / n
-        if left >= 0 and _has_rival(n, ones, sizes[left], round(sizes[left] * (1 + means[left]) / 2)):
+        shares[node, 0] = (n - ones) / n
+        shares[node, 1] = ones / n
+        if left >= 0 and _could_be_tied(n, ones, sizes[left], round(sizes[left] * (1 + means[left]) / 2)):
             return False
     return True

@@ -99,7 +99,7 @@ def svm(X: np.ndarray, labels: np.ndarray, balanced: bool = False) -> Model:
 
 def _with_sigmoid(model: Model, X: np.ndarray, labels: np.ndarray) -> Model:
     """An SVM with Platt's probabilities, fitted on five internal folds as libsvm fits them."""
-    # Dealt within each class, so that the folds do not depend on how the classes are coded.
+    # Assigned within each class, so that the folds do not depend on how the classes are coded.
     folds = class_indicators(labels).cumsum(axis=0)[np.arange(len(labels)), labels] % 5
     scores = model.scores(X)
     for fold in range(5):

@@ -40,7 +40,7 @@ class LoadingRule(Fields):
 
 
 def formulas(panel: Panel) -> list[Formula] | None:
-    """None if the model is no sum."""
+    """None if the model is not a weighted sum."""
     if panel.model.kind != "linear":
         return None
     scalings = panel.preprocessor.scaling, panel.covariate_preprocessor.scaling

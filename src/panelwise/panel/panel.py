@@ -83,7 +83,7 @@ class Panel:
 
 
 def score_shares(model: Model, count: int) -> np.ndarray:
-    """The share of the score that rests on each input. A model that is no formula is taken to use all alike."""
+    """The share of the score that rests on each input. A nonlinear model is taken to use all equally."""
     sizes = np.linalg.norm(model.arrays["coef"], axis=0) if model.kind == "linear" else np.ones(count)
     return sizes / max(sizes.sum(), 1e-300)
 

@@ -48,7 +48,8 @@ def small(value: float | None) -> str:
 
 def span(row: Mapping[str, Any], prefix: str = "") -> str:
     """An interval's two ends."""
-    low, high = row[f"{prefix}low"], row[f"{prefix}high"]
+    low = row[f"{prefix}low"]
+    high = row[f"{prefix}high"]
     return MISSING if pd.isna(low) else f"{number(low)} to {number(high)}"
 
 

@@ -1,4 +1,4 @@
-"""The report's files. A part that fails costs only itself."""
+"""The report's files. If one figure or table fails, the rest is still made."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -14,7 +14,7 @@ from panelwise.analyses.common import markers
 from panelwise.analyses.common.record import Record
 from panelwise.analyses.compare.run import rank_column
 from panelwise.execution.workers import Workers, job_count
-from panelwise.report import formats, sweep
+from panelwise.report import formats, measures, sweep
 from panelwise.report.figures import catalogue, shown
 from panelwise.report.sections import SECTIONS
 from panelwise.report.workbook import workbook
@@ -34,6 +34,7 @@ def _environment() -> Environment:
     )
     environment.filters |= formats.FILTERS | {"counted": wording.counted, "known": pd.notna}
     environment.globals |= {"shaded": sweep.shaded, "labels": markers.labels, "rank_column": rank_column}
+    environment.globals |= {"measure_name": measures.measure_name, "measure_meaning": measures.measure_meaning}
     environment.globals |= {"most_markers": shown.MOST_MARKERS, "tasks": TASKS}
     return environment
 

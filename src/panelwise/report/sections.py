@@ -10,7 +10,7 @@ class Section(NamedTuple):
     """A template, which sees the analysis's summary as `run`, its `tables`, and the macros as `m`."""
 
     template: str  # its path in templates/, without ".html". The last part is the section's anchor
-    heading: str = ""  # a section without one goes on from the one before, and is not in the contents
+    heading: str = ""  # without one, the section continues the one before and is not in the contents
     applies: Callable[[Record], bool] = lambda record: True
 
     @property
@@ -26,17 +26,19 @@ _CHECKS = Section("shared/checks", "Checks")
 _MARKERS = Section("shared/markers", "The markers in detail")
 _CONTEXT = Section("shared/context", "Biological context", lambda record: record.summary.context is not None)
 _COHORT = Section("shared/cohort", "Samples and features")
+_TERMS = Section("shared/terms", "Terms")
 
 SECTIONS: dict[str, list[Section]] = {
     "discover": [
         Section("discover/panel"),
         Section("discover/performance", "How well it predicts"),
-        Section("discover/alternatives", "Against chance and the alternatives"),
+        Section("discover/alternatives", "Against chance and simpler models"),
         _CHECKS,
         _MARKERS,
         _CONTEXT,
         _COHORT,
         Section("discover/formula", "The panel's formula"),
+        _TERMS,
         Section("discover/methods", "Methods"),
     ],
     "published": [
@@ -46,6 +48,7 @@ SECTIONS: dict[str, list[Section]] = {
         _MARKERS,
         _CONTEXT,
         _COHORT,
+        _TERMS,
         Section("published/methods", "Methods"),
     ],
     "stratify": [
@@ -55,6 +58,7 @@ SECTIONS: dict[str, list[Section]] = {
         _MARKERS,
         _CONTEXT,
         _COHORT,
+        _TERMS,
         Section("stratify/methods", "Methods"),
     ],
     "predict": [
@@ -63,6 +67,7 @@ SECTIONS: dict[str, list[Section]] = {
         _CHECKS._replace(applies=_is_validation),
         Section("predict/predictions", "Predictions"),
         _COHORT,
+        _TERMS,
         Section("predict/methods", "Methods"),
     ],
     "compare": [

@@ -11,7 +11,7 @@ from panelwise.analyses.published.summary import PublishedSummary
 _KEYS = {
     "lasso_weight": "LASSO weight",
     "mrmr_weight": "mRMR weight",
-    "k": "Least votes",
+    "k": "Minimum votes",
     "n_features": "Markers",
     "model": "Model",
 }
@@ -23,7 +23,8 @@ def model_columns(sweep: pd.DataFrame) -> list[str]:
 
 def chosen_cell(record: Record) -> tuple[int, str]:
     """The row's position, and the model."""
-    summary, sweep = record.summary, record.tables["sweep"]
+    summary = record.summary
+    sweep = record.tables["sweep"]
     matches = (sweep[list(summary.chosen)] == pd.Series(summary.chosen)).all(axis=1)
     return int(np.argmax(matches)), (summary.published if isinstance(summary, PublishedSummary) else summary).model
 
@@ -38,6 +39,9 @@ def shaded(record: Record, name: str) -> dict[str, Any]:
     ranks = pd.Series(sign * scores.round(9).ravel()).rank(pct=True)
     places = ranks.fillna(0).to_numpy().reshape(scores.shape) ** 2
     chosen = chosen_cell(record) if name == "sweep" else None
+    # A weight that is the same in every row tells the reader nothing.
+    constant = [key for key in table if key.endswith("_weight") and table[key].nunique() == 1]
+    table = table.drop(columns=constant)
     rows = [
         {
             "keys": list(table.drop(columns=columns).iloc[row]),

@@ -17,7 +17,9 @@ from panelwise.analyses.stratify.summary import StratifySummary
 from panelwise.analyses.validate.summary import PredictSummary
 from panelwise.dataset import Dataset
 from panelwise.errors import listing
+from panelwise.report.measures import measure_name
 from panelwise.study.question import Question
+from panelwise.tasks import TASKS
 from panelwise.wording import counted, number, with_interval
 
 _WIDTH = 110
@@ -71,7 +73,7 @@ def question(asked: Question, notes: Sequence[str]) -> str:
 
 
 def result(record: Record, already_said: Sequence[str] | None = None) -> str:
-    """The verdict first. Notes are shown only to one who has been told the earlier ones."""
+    """The verdict, then the details. If `already_said` is given, the notes that are not in it follow."""
     summary = record.summary
     sections = [_wrapped([summary.verdict], ""), _wrapped(summary.warnings, "Warning: ")]
     sections += _DETAILS[summary.command](record) if summary.command in _DETAILS else []
@@ -99,22 +101,24 @@ def _comparisons(title: str, table: pd.DataFrame, metric: str) -> list[str]:
         )
         for _, row in table.iterrows()
     ]
-    return aligned([(title, metric, "the panel's gain"), *rows])
+    return aligned([(title, metric, "the panel's gain (95% interval)"), *rows])
 
 
 def _suspects(suspects: list[str]) -> list[str]:
-    text = f"Suspect samples, confidently predicted against their label: {listing(suspects, 8)}."
+    text = f"Check for a mix-up: the prediction strongly disagrees with the recorded outcome of {listing(suspects, 8)}."
     return _wrapped([text], "") if suspects else []
 
 
 def _discover(record: Record[DiscoverSummary]) -> list[list[str]]:
-    summary, tables, estimate = record.summary, record.tables, record.summary.estimate
-    title = (
-        f"{'Unsupported panel' if tables['panel']['supported'].eq(False).any() else 'Panel'} (model {summary.model})"
-    )
-    headline = f"{estimate.metric} {with_interval(estimate)}; stability of the panel {number(summary.stability)}"
+    summary = record.summary
+    tables = record.tables
+    estimate = record.summary.estimate
+    title = "Unsupported panel" if tables["panel"]["supported"].eq(False).any() else "Panel"
+    model = TASKS[summary.task].models[summary.model].description
+    stability = f"Stability {number(summary.stability)} (1 if every fold chose the same markers, 0 if at random)"
+    headline = f"The panel's {estimate.metric} is {with_interval(estimate)}. Beside simpler models:"
     return [
-        marker_lines(title, tables["panel"]),
+        [*marker_lines(f"{title}, fitted with {model}", tables["panel"]), f"  {stability}"],
         [headline, *_comparisons("baseline", tables["baselines"], estimate.metric)],
         _comparisons("layer alone", tables["layers"], estimate.metric) if "layers" in tables else [],
         _suspects(summary.suspects),
@@ -122,9 +126,10 @@ def _discover(record: Record[DiscoverSummary]) -> list[list[str]]:
 
 
 def _published(record: Record[PublishedSummary]) -> list[list[str]]:
-    own, chosen = record.summary.published, record.summary.chosen
+    own = record.summary.published
+    chosen = record.summary.chosen
     title = (
-        f"Panel ({own.model}, weights {chosen['lasso_weight']} and {chosen['mrmr_weight']}, at least "
+        f"Panel ({own.model}, LASSO weight {chosen['lasso_weight']}, mRMR weight {chosen['mrmr_weight']}, at least "
         f"{counted(chosen['k'], 'vote')}): {own.metric} {own.value:.3f}, optimistic"
     )
     return [marker_lines(title, record.tables["panel"])]
@@ -135,12 +140,14 @@ def _predict(record: Record[PredictSummary]) -> list[list[str]]:
         table = record.tables["predictions"].round(3).map(lambda cell: "" if pd.isna(cell) else cell)
         table = table.drop(columns="reason") if "reason" in table and not table["reason"].any() else table
         return [aligned([list(table.columns), *table.itertuples(index=False)])]
-    rows = [(name, with_interval(each)) for name, each in record.summary.metrics.items()]
-    return [aligned([("metric", "value"), *rows]), _suspects(record.summary.suspects)]
+    rows = [(measure_name(name), with_interval(each)) for name, each in record.summary.metrics.items()]
+    return [aligned([("measure", "value"), *rows]), _suspects(record.summary.suspects)]
 
 
 def _stratify(record: Record[StratifySummary]) -> list[list[str]]:
-    summary, panel, shares = record.summary, record.tables["panel"], ("SEN", "SPC", "PPV", "NPV")
+    summary = record.summary
+    panel = record.tables["panel"]
+    shares = ("SEN", "SPC", "PPV", "NPV")
     rows = [
         (
             row.patients,
@@ -160,7 +167,7 @@ def _stratify(record: Record[StratifySummary]) -> list[list[str]]:
     for stratum, own in panel.groupby("stratum", sort=False):
         columns = [labels(own), own.frequency.map("{:.0%}".format), *(own[name].map(number) for name in effects)]
         body = zip(*columns, own.interaction_q.map("{:.2g}".format), strict=True)
-        sections.append(aligned([(f"{stratum} marker", "kept in", *effects, "interaction q"), *body]))
+        sections.append(aligned([(f"{stratum} marker", "chosen in", *effects, "q-value of the difference"), *body]))
     return sections
 
 
@@ -176,7 +183,7 @@ def _compare(record: Record[CompareSummary]) -> list[list[str]]:
         for row in record.tables["overlaps"].itertuples()
     ]
     shared = [f"Shared: {listing(record.summary.shared, 30)}."] * bool(record.summary.shared)
-    return [aligned([("first", "second", "shared", "expected", "p-value"), *rows]), _wrapped(shared, "")]
+    return [aligned([("first", "second", "shared", "expected by chance", "p-value"), *rows]), _wrapped(shared, "")]
 
 
 def _context(record: Record) -> list[str]:

@@ -15,7 +15,8 @@ _FOR_COMPARE_ONLY = ("features",)
 
 
 def workbook(record: Record) -> bytes:
-    summary, content = record.summary, io.BytesIO()
+    summary = record.summary
+    content = io.BytesIO()
     tables = {name: table for name, table in record.tables.items() if name not in _FOR_COMPARE_ONLY and len(table)}
     about = [("verdict", summary.verdict), *(("warning", text) for text in summary.warnings)]
     about += [("note", text) for text in summary.notes]

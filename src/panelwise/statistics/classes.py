@@ -1,4 +1,7 @@
-"""Metrics of predicted classes and their probabilities, on each row of sample weights."""
+"""Metrics of predicted classes and their probabilities, computed once for each row of `weights`.
+
+A row of `weights` is one bootstrap: how often each sample was drawn.
+"""
 
 from collections.abc import Sequence
 
@@ -15,7 +18,7 @@ def indicators(y: np.ndarray, n_classes: int) -> np.ndarray:
 
 
 def balanced_size(y: np.ndarray, n_classes: int) -> float:
-    """The number of classes times the harmonic mean of their sizes."""
+    """The size of an equally informative balanced cohort: the number of classes times their harmonic mean size."""
     return n_classes**2 / float((1 / np.maximum(np.bincount(y, minlength=n_classes), 1)).sum())
 
 
@@ -66,7 +69,7 @@ def average_precision(y: np.ndarray, probabilities: np.ndarray, weights: np.ndar
 
 def calibration_metrics(y: np.ndarray, probabilities: np.ndarray, weights: np.ndarray) -> dict[str, Resampled]:
     log_odds = logit(probabilities.clip(1e-6, 1 - 1e-6))
-    # Where the classes do not overlap, no slope is steep enough.
+    # If the classes do not overlap, the fitted slope is infinite.
     do_overlap = 0 < y.mean() < 1 and log_odds[y == 0].max() > log_odds[y == 1].min()
     slopes = logistic_line(log_odds, y, weights)[0] if do_overlap else np.full(len(weights), np.nan)
     return {

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 Z = 1.96
-# The range of a metric: 0 to 1, -1 to 1, above 0, up to 1, or any number.
+# The values that a metric can take. "share": 0 to 1. "correlation": -1 to 1. "positive": above 0.
+# "explained": up to 1, as R² is. "real": any number.
 Range = Literal["share", "correlation", "positive", "explained", "real"]
 
 
@@ -23,7 +24,7 @@ class Resampled:
 
     values: np.ndarray
     kind: Range
-    count: float = np.inf  # the samples behind it
+    count: float = np.inf  # the number of samples that it is computed from
 
 
 def bootstrap_error(resampled: np.ndarray) -> float:
@@ -34,7 +35,7 @@ def bootstrap_error(resampled: np.ndarray) -> float:
 
 
 def interval(value: float, error: float, kind: Range, count: float = np.inf) -> Interval:
-    """From a standard error. A share gets Wilson's interval, which is not empty even when no mistake was seen."""
+    """From a standard error. A share gets Wilson's interval, which has some width even at 0 or 1."""
     if not (np.isfinite(value) and np.isfinite(error)) or count == 0:
         return Interval(value, np.nan, np.nan)
     if kind == "correlation":
@@ -50,18 +51,20 @@ def interval(value: float, error: float, kind: Range, count: float = np.inf) -> 
         return Interval(value, value - Z * error, value + Z * error)
     variance = value * (1 - value)
     size = min(variance / error**2, count) if error > 0 and variance > 1e-9 else count
-    centre, half = value + Z**2 / (2 * size), Z * np.sqrt(max(variance, 0) / size + Z**2 / (4 * size**2))
+    centre = value + Z**2 / (2 * size)
+    half = Z * np.sqrt(max(variance, 0) / size + Z**2 / (4 * size**2))
     low, high = (np.array([centre - half, centre + half]) / (1 + Z**2 / size)).clip(0, 1)
     return Interval(value, min(low, value), max(high, value))
 
 
 def summarise(metrics: Mapping[str, Resampled], inflation: float) -> dict[str, Interval]:
-    """Intervals from resampled metrics, whose first resample is the data as they are."""
+    """An interval for each metric. Its bootstrap variance is multiplied by `inflation`."""
     intervals = {}
     for name, metric in metrics.items():
-        value, resampled = float(metric.values[0]), metric.values[1:]
+        value = float(metric.values[0])
+        resampled = metric.values[1:]
         if metric.kind == "real" and len(finite := resampled[np.isfinite(resampled)]):
-            # A slope has no bound in a resample whose classes happen not to overlap.
+            # A slope is infinite in a resample whose classes do not overlap, so outliers are clipped to Tukey's fences.
             low, high = np.quantile(finite, [0.25, 0.75])
             resampled = resampled.clip(2.5 * low - 1.5 * high, 2.5 * high - 1.5 * low)
         # On the log scale, where a few wild resamples of a ratio do not swamp the rest.

@@ -32,7 +32,7 @@ class MainMetric(ABC):
         return len(y)
 
     def size_at_chance(self, y: np.ndarray) -> float:
-        """The number of coin tosses whose share of heads varies as much as the metric does without signal."""
+        """The n for which a binomial share, with variance v (1 - v) / n, varies as the metric does without signal."""
         return self.effective_size(y)
 
     def strength(self, value: float) -> float:
@@ -88,7 +88,7 @@ class BalancedAccuracy(MainMetric):
             shares_of_class = weights / np.maximum(class_sizes, 1e-9)[:, y]
             n_present = (class_sizes > 0).sum(axis=1, keepdims=True)
             return shares_of_class @ (called == y[:, None]), n_present.astype(float)
-        # As in Cohen's kappa, a call earns what it gains over being given to any sample of the same batch.
+        # As in Cohen's kappa, a prediction gets credit only beyond what guessing within the sample's batch would get.
         credit = less_group_means(classes, batches) / np.maximum(classes.sum(axis=0), 1)
         earned = weights @ np.take_along_axis(credit, called, axis=1)
         possible = weights @ np.take_along_axis(credit, y[:, None], axis=1)
@@ -122,7 +122,7 @@ class RSquared(MainMetric):
 def _concordance_within(
     cells: np.ndarray, risks: np.ndarray, times: np.ndarray, events: np.ndarray, weights: np.ndarray
 ) -> Ratio:
-    """Concordant and comparable pairs, of samples that share a cell."""
+    """Concordant and comparable pairs, counting only pairs from one cell (a fold and a batch)."""
     members = (cells == cell for cell in np.unique(cells))
     parts = [concordance(risks[rows], times[rows], events[rows], weights[:, rows]) for rows in members]
     return np.sum([part[0] for part in parts], axis=0), np.sum([part[1] for part in parts], axis=0)

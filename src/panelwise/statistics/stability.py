@@ -10,8 +10,9 @@ def selection_frequencies(panels: Sequence[np.ndarray], p: int) -> np.ndarray:
 
 
 def nogueira_stability(panels: Sequence[np.ndarray], p: int) -> float:
-    """1 for identical panels and about 0 for random ones (Nogueira et al. 2018)."""
-    frequencies, count = selection_frequencies(panels, p), len(panels)
+    """1 for identical panels and about 0 for random ones (Nogueira et al. 2018). `p` counts all features."""
+    frequencies = selection_frequencies(panels, p)
+    count = len(panels)
     share = frequencies.sum() / p
     if not 0 < share < 1:
         return float(share > 0)

@@ -30,7 +30,7 @@ def generator(seed: int, stream: Stream, *unit: int) -> np.random.Generator:
 def assign_folds(
     strata: np.ndarray, groups: np.ndarray, n_folds: int, repeats: int, rng: np.random.Generator
 ) -> np.ndarray:
-    """Shape (repeats, n): each sample's fold. Patients are dealt in turn, stratum by stratum."""
+    """Shape (repeats, n): each sample's fold. Patients go to the folds in turn, stratum by stratum."""
     _, patient = np.unique(groups, return_inverse=True)
     _, stratum, counts = np.unique(strata, return_inverse=True, return_counts=True)
     # A patient with samples in several strata counts for the rarest, which most needs sharing out.

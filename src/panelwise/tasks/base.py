@@ -28,7 +28,10 @@ class ModelKind:
 
 
 class Task(ABC):
-    """The outcome `y` is class codes, numbers, or rows of (time, event)."""
+    """A kind of outcome: how its samples are split, fitted and reported.
+
+    The outcome `y` is class codes, numbers, or rows of (time, event).
+    """
 
     name: ClassVar[str]
     effect_name: ClassVar[str]
@@ -37,7 +40,7 @@ class Task(ABC):
     has_classes: ClassVar[bool] = False
     metric: MainMetric
     link: Link
-    positive: str | None = None  # of two classes
+    positive: str | None = None  # the positive class, if there are two
 
     def __init__(self, levels: Sequence[str] = ()) -> None:
         self.levels = tuple(levels)
@@ -46,10 +49,10 @@ class Task(ABC):
 
     @abstractmethod
     def strata(self, y: np.ndarray) -> np.ndarray:
-        """Codes that folds share out evenly."""
+        """A code for each sample. Folds are stratified by it."""
 
     def shortfall(self, y: np.ndarray, patients: np.ndarray, least: int) -> str:
-        """In words, what has fewer than `least` patients. Empty if nothing has."""
+        """For an error message: which class, if any, has fewer than `least` patients. Empty if there are enough."""
         count = len(np.unique(patients))
         return "" if count >= least else f"there are only {count}"
 
@@ -64,7 +67,7 @@ class Task(ABC):
         """Shape (samples, k): the outcome as numbers that least squares can be fitted to."""
 
     def subsample_lasso(self, outcomes: np.ndarray, responses: np.ndarray, masks: np.ndarray) -> SubsampleLasso:
-        """Each argument has a row for each subsample."""
+        """The LASSO that suits this outcome, for many subsamples. Each argument has a row for each subsample."""
         return least_squares_lasso(responses, masks)
 
     def from_least_squares(self, model: Model, responses: np.ndarray) -> Model:
@@ -75,13 +78,15 @@ class Task(ABC):
 
     @abstractmethod
     def other_metrics(self, y: np.ndarray, predictions: Predictions, weights: np.ndarray) -> dict[str, Resampled]:
-        """On each row of sample weights."""
+        """The metrics besides the main one, for each bootstrap (row of `weights`)."""
 
     @abstractmethod
-    def prediction_columns(self, predictions: Predictions) -> dict[str, np.ndarray]: ...
+    def prediction_columns(self, predictions: Predictions) -> dict[str, np.ndarray]:
+        """The predictions, as columns of predictions.csv."""
 
     @abstractmethod
-    def observed_columns(self, y: np.ndarray) -> dict[str, np.ndarray]: ...
+    def observed_columns(self, y: np.ndarray) -> dict[str, np.ndarray]:
+        """The outcomes, as columns of predictions.csv."""
 
     @abstractmethod
     def effect(self, values: np.ndarray, y: np.ndarray) -> tuple[float, str]:

@@ -15,17 +15,17 @@ UnseenScores = Callable[[], tuple[np.ndarray, np.ndarray, np.ndarray]]
 
 @dataclass(frozen=True)
 class Predictions:
-    """For samples that the model never saw."""
+    """Calibrated predictions for samples that the model never saw."""
 
     outputs: np.ndarray  # (samples, k): probabilities, values or risks
-    thresholds: np.ndarray  # (samples,): that of the model that scored each sample
+    thresholds: np.ndarray  # (samples,): the threshold of the model that scored each sample
 
     def of(self, rows: np.ndarray) -> "Predictions":
         return Predictions(self.outputs[rows], self.thresholds[rows])
 
 
 class Link:
-    """As it stands, for a score that is already the predicted value."""
+    """Turns scores into predictions. This base class leaves them unchanged, as regression needs."""
 
     def __init__(self, score_names: Sequence[str]) -> None:
         self.score_names = list(score_names)
@@ -37,7 +37,7 @@ class Link:
         return calibration.slope * scores + calibration.offset
 
     def threshold(self, y: np.ndarray) -> float:
-        """Where outputs are cut in two, given the training outcomes."""
+        """The output from which a sample counts as positive, given the training outcomes."""
         return 0.0
 
     def pooled(self, predictions: Predictions, batches: np.ndarray) -> Predictions:
@@ -87,7 +87,7 @@ class Logistic(Probabilities):
         return float(y.mean())
 
     def pooled(self, predictions: Predictions, batches: np.ndarray) -> Predictions:
-        """Each fold's threshold is its training prevalence. Moving all to their mean changes no call."""
+        """Each fold's threshold is its training prevalence. Shift the log odds so that all share the mean one."""
         common = np.full(len(predictions.thresholds), predictions.thresholds.mean())
         shifts = logit(common) - logit(predictions.thresholds)
         return Predictions(expit(logit(predictions.outputs) + shifts[:, None]), common)

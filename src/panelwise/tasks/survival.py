@@ -45,7 +45,7 @@ class Survival(Task):
         return cox_lasso(outcomes)
 
     def other_metrics(self, y: np.ndarray, predictions: Predictions, weights: np.ndarray) -> dict[str, Resampled]:
-        # Each resample is a Cox fit, and a hundred settle a standard deviation well enough.
+        # Each resample needs a Cox fit, so only 100 are used. That is enough for a standard error.
         resamples = [np.repeat(np.arange(len(y)), row.astype(int)) for row in weights[:101]]
         risks = predictions.outputs[:, 0]
         return {
@@ -66,7 +66,8 @@ class Survival(Task):
         return {"time": y[:, 0], "event": y[:, 1].astype(int)}
 
     def tables(self, y: np.ndarray, predictions: Predictions) -> dict[str, pd.DataFrame]:
-        groups, curves = self.prediction_columns(predictions)["risk_group"], []
+        groups = self.prediction_columns(predictions)["risk_group"]
+        curves = []
         for group in np.unique(groups):
             times, events = y[groups == group].T
             curve = ecdf(CensoredData.right_censored(times, events == 0)).sf

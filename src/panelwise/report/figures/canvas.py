@@ -23,7 +23,8 @@ RING: dict[str, Any] = DOT | {"markersize": 6.5, "markerfacecolor": "none", "mar
 SQUARE: dict[str, Any] = {"marker": "s", "linestyle": "none", "markersize": 6}
 SOLID: dict[str, Any] = {}
 DASHED: dict[str, Any] = {"linestyle": (0, (3, 2)), "linewidth": 0.9}
-_BOTTOM, _RIGHT = 0.42, 0.16
+_BOTTOM = 0.42
+_RIGHT = 0.16
 
 Limits = tuple[float, float]
 
@@ -49,7 +50,8 @@ def drawing_on(axes: Axes | None) -> Iterator[None]:
         _users_axes.reset(token)
 
 
-def _borrowed(keys: Sequence[Key]) -> Axes | None:
+def _given_axes(keys: Sequence[Key]) -> Axes | None:
+    """The user's axes with the legend added, or None if the plot needs a figure of its own."""
     if (axes := _users_axes.get()) is not None:
         axes.set_autoscale_on(False)
         if keys:
@@ -61,17 +63,21 @@ def _borrowed(keys: Sequence[Key]) -> Axes | None:
 
 def _figure(width: float, height: float, keys: Sequence[Key], indent: float) -> Figure:
     """A figure of that size, plus a legend on top, where it can cover no data."""
-    places, x, row = [], indent, 0
+    places = []
+    x = indent
+    row = 0
     labels = [fitted(key.label, width - indent - 0.35) for key in keys]
     for label in labels:
         if x > indent and x + 0.24 + text_width(label) > width:
-            x, row = indent, row + 1
+            x = indent
+            row += 1
         places.append((x, row))
         x += 0.4 + text_width(label)
     figure = Figure((width, height + LINE * (row + 1.3) * bool(keys)))
     inches = figure.dpi_scale_trans
     for key, label, (x, row) in zip(keys, labels, places, strict=True):
-        y, xs = figure.get_figheight() - LINE * (row + 0.7), [x + 0.11] if "marker" in key.look else [x, x + 0.18]
+        y = figure.get_figheight() - LINE * (row + 0.7)
+        xs = [x + 0.11] if "marker" in key.look else [x, x + 0.18]
         figure.add_artist(Line2D(xs, [y] * len(xs), color=key.colour, transform=inches, **key.look))
         figure.text(x + 0.23, y, label, va="center_baseline", transform=inches)
     return figure
@@ -84,7 +90,7 @@ def _axes(figure: Figure, left: float, bottom: float, width: float, height: floa
 
 def sheet(width: float, height: float, keys: Sequence[Key] = (), indent: float = 0.05) -> Axes:
     """Bare axes whose unit is the inch, counted from the top left. One of these is cheaper than many small plots."""
-    axes = _borrowed(keys) or _axes(_figure(width, height, keys, indent), 0, 0, width, height)
+    axes = _given_axes(keys) or _axes(_figure(width, height, keys, indent), 0, 0, width, height)
     axes.set(xlim=(0, width), ylim=(height, 0))
     axes.set_axis_off()
     return axes
@@ -127,7 +133,7 @@ def _place_label(axis: Axis, x: float, y: float) -> None:
 def _framed(x: Scale, width: float, height: float, left: float, keys: Sequence[Key], below: float = 0) -> Axes:
     marks = x.marked(width - left - _RIGHT)
     right = max([_RIGHT, *(text_width(mark) / 2 for mark in marks.values())])
-    if (axes := _borrowed(keys)) is None:
+    if (axes := _given_axes(keys)) is None:
         figure = _figure(width, height + _BOTTOM + below + 0.08, keys, min(left, 0.5))
         axes = _axes(figure, left, _BOTTOM + below, width - left - right, height)
     axes.set_xticks(list(marks), list(marks.values()))
@@ -160,7 +166,7 @@ def rows(labels: Iterable[object], x: Scale, keys: Sequence[Key] = (), width: fl
     edge = -0.06 / (width * axes.get_position().width)
     for place, name in enumerate(names):
         axes.text(edge, place, name, ha="right", va="center_baseline", transform=axes.get_yaxis_transform())
-    upright(axes, axes.get_xticks(), FAINT, linewidth=0.5, zorder=0)
+    vertical_line(axes, axes.get_xticks(), FAINT, linewidth=0.5, zorder=0)
     return axes
 
 
@@ -171,11 +177,11 @@ def segments(axes: Axes, xs: Sequence[ArrayLike], ys: Sequence[ArrayLike], colou
     axes.plot(x, y, color=colour, solid_capstyle="butt", **look)
 
 
-def upright(axes: Axes, x: ArrayLike, colour: str = MUTED, **look: Any) -> None:
+def vertical_line(axes: Axes, x: ArrayLike, colour: str = MUTED, **look: Any) -> None:
     segments(axes, [x, x], axes.get_ylim(), colour, **(look or DASHED))
 
 
-def level(axes: Axes, y: float, colour: str = MUTED) -> None:
+def horizontal_line(axes: Axes, y: float, colour: str = MUTED) -> None:
     segments(axes, axes.get_xlim(), [y, y], colour, **DASHED)
 
 
@@ -224,9 +230,11 @@ def label_points(axes: Axes, x: ArrayLike, y: ArrayLike, labels: Iterable[str], 
     to_inches = axes.transData + axes.figure.dpi_scale_trans.inverted()
     points = to_inches.transform(np.column_stack([x, y]))
     corners = axes.figure.dpi_scale_trans.inverted().transform(axes.bbox.get_points())
-    centres, halves = list(points), [np.full(2, 0.7 * gap)] * len(points)
+    centres = list(points)
+    halves = [np.full(2, 0.7 * gap)] * len(points)
     angles = np.pi / 4 * np.array([3, 7, 2, 6, 4, 0, 1, 5])
-    ways, leaders = np.column_stack([np.cos(angles), np.sin(angles)]).round(), []
+    ways = np.column_stack([np.cos(angles), np.sin(angles)]).round()
+    leaders = []
     for point, label in (each for each in zip(points, labels, strict=True) if each[1]):
         half = np.array([text_width(label, SMALL) / 2 + 0.012, SIZE / 144])
         tried = np.vstack([point + ways * (half + 0.75 * gap + reach) for reach in (0, 0.07, 0.15, 0.24)])

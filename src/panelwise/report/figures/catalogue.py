@@ -22,7 +22,9 @@ _UNUSED_IDS = re.compile(r'<g id="[^"]*"')
 
 
 def available(record: Record) -> dict[str, Draw]:
-    summary, tables, task = record.summary, record.tables, getattr(record.summary, "task", None)
+    summary = record.summary
+    tables = record.tables
+    task = getattr(record.summary, "task", None)
 
     def has(table: str, column: str | None = None) -> bool:
         return table in tables and len(tables[table]) > 0 and (column is None or column in tables[table])
@@ -81,7 +83,8 @@ class Drawing(NamedTuple):
 
 def drawing(draw: Draw, record: Record, with_pdf: bool) -> Drawing:
     """Without dates or random ids, so that the same run gives the same files."""
-    svg, pdf = io.StringIO(), io.BytesIO()
+    svg = io.StringIO()
+    pdf = io.BytesIO()
     with house_style(), rc_context({"svg.hashsalt": draw.__name__}):
         drawn = cast(Figure, draw(record).figure)
         drawn.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))

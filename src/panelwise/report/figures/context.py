@@ -22,7 +22,8 @@ def best_sets(record: Record) -> pd.DataFrame:
 def enrichment(record: Record) -> Axes:
     table = best_sets(record)
     names = table["gene_set"] + " (" + table["tested"] + ")"
-    lengths, passed = -np.log10(table["p_value"].clip(1e-300).to_numpy()), (table["p_adjusted"] <= 0.05).to_numpy()
+    lengths = -np.log10(table["p_value"].clip(1e-300).to_numpy())
+    passed = (table["p_adjusted"] <= 0.05).to_numpy()
     keys = [Key("q ≤ 0.05", BLUE, SQUARE), Key("Could be chance", GREY, SQUARE)]
     axes = canvas.rows(names, Scale("−log10 p", (0, max(1.05 * lengths.max(), 2))), keys, FULL)
     for key, own in zip(keys, (passed, ~passed), strict=True):
@@ -32,13 +33,17 @@ def enrichment(record: Record) -> Axes:
 
 def network(record: Record) -> Axes:
     """On a circle, where no label can meet another; linked proteins sit together."""
-    genes, links = pd.Index(record.summary.context.network.genes[:MOST_MARKERS]), record.tables["network"]
+    genes = pd.Index(record.summary.context.network.genes[:MOST_MARKERS])
+    links = record.tables["network"]
     links = links[links["first"].isin(genes) & links["second"].isin(genes)]
-    first, second, score = genes.get_indexer(links["first"]), genes.get_indexer(links["second"]), links["score"]
+    first = genes.get_indexer(links["first"])
+    second = genes.get_indexer(links["second"])
+    score = links["score"]
     near = np.eye(len(genes))
     near[first, second] = near[second, first] = score
     angles = 2 * np.pi * np.argsort(leaves_list(linkage(near, "average", "cosine"))) / len(genes)
-    width, names = HALF if len(genes) <= 30 else FULL, [fitted(gene, 0.75, SMALL) for gene in genes]
+    width = HALF if len(genes) <= 30 else FULL
+    names = [fitted(gene, 0.75, SMALL) for gene in genes]
     margin = max(text_width(name, SMALL) for name in names) + 0.15
     radius = min(width / 2 - margin, 0.8 + 0.02 * len(genes))
     keys = [Key(name, MUTED, {"linewidth": thick}) for name, (_, _, thick) in _CONFIDENCE.items()]
@@ -47,7 +52,8 @@ def network(record: Record) -> Axes:
     def at(distance: float) -> tuple[np.ndarray, np.ndarray]:
         return width / 2 + distance * np.cos(angles), radius + margin - distance * np.sin(angles)
 
-    (x, y), t = at(radius), np.linspace(0, 1, 13)
+    x, y = at(radius)
+    t = np.linspace(0, 1, 13)
     for low, high, thick in _CONFIDENCE.values():
         a, b = (end[(score >= low) & (score < high)] for end in (first, second))
         # Bowed towards the centre, so that a link between neighbours does not hide behind a third protein.

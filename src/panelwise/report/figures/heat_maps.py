@@ -31,8 +31,10 @@ def _clustered(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     if count < 2:
         return np.arange(count), np.zeros((4, 0)), np.zeros((4, 0))
     tree = linkage(np.nan_to_num(rows), "ward")
-    order, (first, second) = leaves_list(tree), tree[:, :2].astype(int).T
-    places, heights = np.zeros(2 * count - 1), np.concatenate([np.zeros(count), tree[:, 2] / (tree[-1, 2] or 1)])
+    order = leaves_list(tree)
+    first, second = tree[:, :2].astype(int).T
+    places = np.zeros(2 * count - 1)
+    heights = np.concatenate([np.zeros(count), tree[:, 2] / (tree[-1, 2] or 1)])
     places[order] = (np.arange(count) + 0.5) / count
     for node, children in enumerate(zip(first, second, strict=True), count):
         places[node] = (places[children[0]] + places[children[1]]) / 2
@@ -41,8 +43,10 @@ def _clustered(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def clustergram(record: Record) -> Axes:
-    (codes, keys), outcome = shown.classes(record), shown.continuous_outcome(record)
-    samples, ranks = shown.thinned(len(codes), shown.MOST_SAMPLES), shown.panel(record)["rank"].to_numpy()
+    codes, keys = shown.classes(record)
+    outcome = shown.continuous_outcome(record)
+    samples = shown.thinned(len(codes), shown.MOST_SAMPLES)
+    ranks = shown.panel(record)["rank"].to_numpy()
     z = shown.standardised(shown.by_marker(record))[samples].T
     names = [fitted(name, 2.0, SMALL) for name in shown.names(record)]
     strips = []
@@ -53,7 +57,9 @@ def clustergram(record: Record) -> Axes:
         strips.append((shown.outcome_name(record), shades(outcome, SEQUENTIAL, outcome.min(), outcome.max())))
 
     step = float(np.clip(2.4 / len(names), 0.115, 0.3))
-    left, top, height = 0.85, 0.62 + 0.15 * len(strips), step * len(names)
+    left = 0.85
+    top = 0.62 + 0.15 * len(strips)
+    height = step * len(names)
     room = max(0.9, *(text_width(name, SMALL) for name in names))
     width = FULL - left - room - 0.1
     axes = sheet(FULL, top + height + 0.65, keys, left)
@@ -71,7 +77,8 @@ def clustergram(record: Record) -> Axes:
     tiles(axes, shades(darkness[:, None], "Greys", 0, 1), left - 0.24, top, 0.21, height)
     axes.text(left - 0.135, top - 0.04, "rank", size=SMALL, ha="center", color=MUTED)
     for place, (row, dark) in enumerate(zip(rows, darkness > 0.55, strict=True)):
-        y, colour = top + step * (place + 0.5), "white" if dark else "black"
+        y = top + step * (place + 0.5)
+        colour = "white" if dark else "black"
         axes.text(left - 0.135, y, str(ranks[row]), size=6, ha="center", va="center_baseline", color=colour)
         axes.text(left + width + 0.05, y, names[row], size=SMALL, va="center_baseline")
 
@@ -91,21 +98,26 @@ def _fifth(place: int) -> str:
 
 def correlations(record: Record) -> Axes:
     r = pd.DataFrame(shown.by_marker(record)).corr().to_numpy()
-    count, width = len(r), HALF if len(r) <= 20 else FULL
+    count = len(r)
+    width = HALF if len(r) <= 20 else FULL
     # Beyond this many, names would be too small to read.
     names = shown.numbered_names(record) if count <= 50 else [_fifth(place) for place in range(1, count + 1)]
     names = [fitted(name, 1.2 if width == HALF else 1.6, SMALL) for name in names]
     room = max(text_width(name, SMALL) for name in names) + 0.1
     step = min((width - room - 0.1) / count, 0.4 if width == HALF else 0.16)
     side = step * count
-    left, axes = (width + room - side - 0.1) / 2, sheet(width, side + 0.7)
+    left = (width + room - side - 0.1) / 2
+    axes = sheet(width, side + 0.7)
     tiles(axes, shades(r, DIVERGING, -1, 1), left, 0.05, side, side)
     for place, name in enumerate(names, 1):
-        middle, mark = step * (place - 0.5), str(place) if step > 0.14 else _fifth(place)
+        middle = step * (place - 0.5)
+        mark = str(place) if step > 0.14 else _fifth(place)
         axes.text(left - 0.05, 0.05 + middle, name, size=SMALL, ha="right", va="center_baseline")
         axes.text(left + middle, side + 0.18, mark, size=SMALL, ha="center", color=MUTED)
     for row, column in np.argwhere(np.tril(np.isfinite(r), -1)) if step > 0.27 else ():
-        x, y, own = left + step * (column + 0.5), 0.05 + step * (row + 0.5), r[row, column]
+        x = left + step * (column + 0.5)
+        y = 0.05 + step * (row + 0.5)
+        own = r[row, column]
         axes.text(x, y, number(own), size=6, ha="center", va="center", color="white" if abs(own) > 0.6 else INK)
     colour_bar(axes, left, side + 0.27, "Pearson correlation", DIVERGING, ("−1", "+1"))
     return axes

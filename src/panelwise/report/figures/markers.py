@@ -12,12 +12,13 @@ from panelwise.report.figures.style import BLUE, FULL, GREY, HALF, INK, MUTED, S
 from panelwise.report.formats import precise
 
 _MOST_POINTS = 4000
-_RIVALS = 8
+_MOST_RUNNERS_UP = 8
 _CELL_HEIGHT = 1.3
 
 
 def class_means(record: Record) -> Axes:
-    (codes, keys), panel = shown.classes(record), shown.panel(record)
+    codes, keys = shown.classes(record)
+    panel = shown.panel(record)
     x, y = pd.DataFrame(shown.by_marker(record)).groupby(codes).mean().to_numpy()
     limits = padded(x, y, share=0.1)
     higher = [Key(f"Higher in {key.label}", key.colour, DOT) for key in keys]
@@ -35,16 +36,23 @@ def class_means(record: Record) -> Axes:
 
 def distributions(record: Record) -> Axes:
     """A small plot for each marker: boxes by class, or a scatter against a continuous outcome."""
-    (codes, keys), outcome = shown.classes(record), shown.continuous_outcome(record)
-    values, names, count = shown.by_marker(record), shown.numbered_names(record), max(len(keys), 1)
+    codes, keys = shown.classes(record)
+    outcome = shown.continuous_outcome(record)
+    values = shown.by_marker(record)
+    names = shown.numbered_names(record)
+    count = max(len(keys), 1)
     most_across = 5 if count <= 4 else 3 if count <= 10 else 2
     width, across = (HALF, len(names)) if len(names) <= 2 else (FULL, min(len(names), most_across))
-    down, pitch = -(-len(names) // across), width / across
+    down = -(-len(names) // across)
+    pitch = width / across
     axes = canvas.sheet(width, down * _CELL_HEIGHT + 0.2 * (outcome is not None), keys)
     row, column = np.divmod(np.arange(len(names)), across)
-    left, inner, top = column * pitch + 0.42, pitch - 0.52, row * _CELL_HEIGHT + 0.24
+    left = column * pitch + 0.42
+    inner = pitch - 0.52
+    top = row * _CELL_HEIGHT + 0.24
     bottom = top + _CELL_HEIGHT - 0.42
-    low, high = np.nanmin(values, axis=0), np.nanmax(values, axis=0)
+    low = np.nanmin(values, axis=0)
+    high = np.nanmax(values, axis=0)
     y = bottom - 0.04 - (bottom - top - 0.08) * (values - low) / np.where(high > low, high - low, 1)
     segments(axes, [left, left, left + inner], [top, bottom, bottom], GREY, linewidth=0.6)
     for place, name in enumerate(names):
@@ -57,7 +65,7 @@ def distributions(record: Record) -> Axes:
     else:
         share = 0.04 + 0.92 * (outcome - outcome.min()) / (np.ptp(outcome) or 1)
         name = fitted(shown.outcome_name(record), 1.2, SMALL)
-        span = f"Across: {name}, from {precise(outcome.min())} to {precise(outcome.max())}"
+        span = f"Horizontal axis: {name}, from {precise(outcome.min())} to {precise(outcome.max())}"
         axes.text(width / 2, down * _CELL_HEIGHT + 0.08, span, size=SMALL, ha="center")
     drawn = shown.thinned(len(codes), min(_MOST_POINTS // len(names), 400))
     for code, colour in enumerate(colours(count)):
@@ -73,12 +81,13 @@ def distributions(record: Record) -> Axes:
 
 
 def frequencies(record: Record) -> Axes:
-    ranking, panel = record.tables["ranking"], shown.panel(record)
-    rivals = ranking[~ranking["in_panel"] & (ranking["frequency"] > 0)].nlargest(_RIVALS, "frequency")
-    keys = [Key("In the panel", BLUE, SQUARE), Key("Not in it", GREY, SQUARE)] if len(rivals) else []
-    axes = canvas.rows([*labels(panel), *labels(rivals)], Scale("Folds that chose it (%)", (0, 100)), keys)
+    ranking = record.tables["ranking"]
+    panel = shown.panel(record)
+    runners_up = ranking[~ranking["in_panel"] & (ranking["frequency"] > 0)].nlargest(_MOST_RUNNERS_UP, "frequency")
+    keys = [Key("In the panel", BLUE, SQUARE), Key("Not in the panel", GREY, SQUARE)] if len(runners_up) else []
+    axes = canvas.rows([*labels(panel), *labels(runners_up)], Scale("Folds that chose it (%)", (0, 100)), keys)
     canvas.bars(axes, np.arange(len(panel)), 100 * panel["frequency"], BLUE)
-    canvas.bars(axes, len(panel) + np.arange(len(rivals)), 100 * rivals["frequency"], GREY)
+    canvas.bars(axes, len(panel) + np.arange(len(runners_up)), 100 * runners_up["frequency"], GREY)
     return axes
 
 

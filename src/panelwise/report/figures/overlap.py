@@ -42,7 +42,9 @@ def _combinations(record: Record) -> tuple[list[str], Counter[tuple[int, ...]]]:
 
 def venn(record: Record) -> Axes:
     names, counts = _combinations(record)
-    (centres, regions), keys, radius = _VENN[len(names)], shown.class_keys(names), 0.9
+    centres, regions = _VENN[len(names)]
+    keys = shown.class_keys(names)
+    radius = 0.9
     height = 2 * radius * (1.05 + centres[-1][1])
     axes = canvas.sheet(HALF, height, keys)
     for key, (x, y) in zip(keys, centres, strict=True):
@@ -59,10 +61,13 @@ def upset(record: Record) -> Axes:
     names, counts = _combinations(record)
     names = [fitted(name, 1.5) for name in names]
     common = sorted(counts.items(), key=lambda each: (-each[1], each[0]))[:_MOST_COMBINATIONS]
-    left, base, sizes = max(0.6, *map(text_width, names)) + 0.15, 1.6, np.array([size for _, size in common])
+    left = max(0.6, *map(text_width, names)) + 0.15
+    base = 1.6
+    sizes = np.array([size for _, size in common])
     width = HALF if left + 0.24 * len(common) < HALF else FULL
     x = left + min((width - left) / len(common), 0.45) * (np.arange(len(common)) + 0.5)
-    y, tops = base + 0.2 * (np.arange(len(names)) + 1), base - 1.35 * sizes / sizes.max()
+    y = base + 0.2 * (np.arange(len(names)) + 1)
+    tops = base - 1.35 * sizes / sizes.max()
     axes = canvas.sheet(width, y[-1] + 0.15)
     segments(axes, [x, x], [base, tops], BLUE, linewidth=11)
     axes.text(left - 0.05, base - 0.05, "Markers", ha="right")

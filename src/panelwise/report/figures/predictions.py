@@ -19,32 +19,33 @@ from panelwise.statistics.intervals import interval
 _DASHES = ("-", "--", "-.", ":")  # so that a curve shows through one on top of it
 
 
-class Case(NamedTuple):
-    """One class against the rest."""
+class ClassScores(NamedTuple):
+    """One class against the rest: which samples are in it, and every sample's predicted probability of it."""
 
     key: Key
-    inside: np.ndarray
-    chances: np.ndarray
+    in_class: np.ndarray
+    predicted: np.ndarray
     weights: np.ndarray
 
     @property
     def share(self) -> float:
-        return float(np.average(self.inside, weights=self.weights))
+        return float(np.average(self.in_class, weights=self.weights))
 
 
-def known(record: Record) -> pd.DataFrame:
+def _with_outcomes(record: Record) -> pd.DataFrame:
     """The predictions that have an outcome."""
     table = record.tables["predictions"]
     return table[table["observed"].notna()] if "observed" in table else table[:0]
 
 
-def each_class(record: Record) -> list[Case]:
+def each_class(record: Record) -> list[ClassScores]:
     """The positive class, or each of several against the rest: who is in it, and their probabilities."""
-    table, levels = known(record), record.summary.target.levels
+    table = _with_outcomes(record)
+    levels = record.summary.target.levels
     columns = {levels[1]: "probability"} if len(levels) == 2 else {each: f"probability: {each}" for each in levels}
     table = table[table["weight"] > 0] if "weight" in table else table.assign(weight=1.0)
     cases = [
-        Case(
+        ClassScores(
             Key(level, colour, {"linestyle": dashes}),
             (table["observed"] == level).to_numpy(),
             table[column].to_numpy(float),
@@ -53,10 +54,10 @@ def each_class(record: Record) -> list[Case]:
         for (level, column), colour, dashes in zip(columns.items(), colours(len(columns)), cycle(_DASHES))
         if len(table) and column in table
     ]
-    return [case for case in cases if 0 < case.inside.mean() < 1]
+    return [case for case in cases if 0 < case.in_class.mean() < 1]
 
 
-def _curves(record: Record, x: str, y: str, draw: Callable[[Axes, Case], None]) -> Axes:
+def _curves(record: Record, x: str, y: str, draw: Callable[[Axes, ClassScores], None]) -> Axes:
     cases = each_class(record)
     axes = canvas.plot(Scale(x), Scale(y), [case.key for case in cases] * (record.summary.task != "binary"))
     for case in cases:
@@ -65,8 +66,8 @@ def _curves(record: Record, x: str, y: str, draw: Callable[[Axes, Case], None]) 
 
 
 def roc(record: Record) -> Axes:
-    def draw(axes: Axes, case: Case) -> None:
-        false_alarms, found, _ = roc_curve(case.inside, case.chances, sample_weight=case.weights)
+    def draw(axes: Axes, case: ClassScores) -> None:
+        false_alarms, found, _ = roc_curve(case.in_class, case.predicted, sample_weight=case.weights)
         axes.plot(false_alarms, found, color=case.key.colour, **case.key.look)
 
     axes = _curves(record, "1 − specificity", "Sensitivity", draw)
@@ -75,24 +76,24 @@ def roc(record: Record) -> Axes:
 
 
 def precision_recall(record: Record) -> Axes:
-    def draw(axes: Axes, case: Case) -> None:
+    def draw(axes: Axes, case: ClassScores) -> None:
         precision, recall, _ = precision_recall_curve(
-            case.inside, case.chances, sample_weight=case.weights, drop_intermediate=True
+            case.in_class, case.predicted, sample_weight=case.weights, drop_intermediate=True
         )
         axes.plot(recall, precision, color=case.key.colour, drawstyle="steps-post", **case.key.look)
         if record.summary.task == "binary":
-            canvas.level(axes, case.share, GREY)
+            canvas.horizontal_line(axes, case.share, GREY)
 
     return _curves(record, "Sensitivity (recall)", "PPV (precision)", draw)
 
 
-def calibration_groups(inside: np.ndarray, chances: np.ndarray, weights: np.ndarray | float = 1.0) -> pd.DataFrame:
+def calibration_groups(in_class: np.ndarray, predicted: np.ndarray, weights: np.ndarray | float = 1.0) -> pd.DataFrame:
     """Groups of about equal size by probability, with Wilson's interval on each one's observed share."""
-    edges = np.quantile(chances, np.linspace(0, 1, int(np.clip(len(chances) // 20, 3, 10)) + 1)[1:-1])
+    edges = np.quantile(predicted, np.linspace(0, 1, int(np.clip(len(predicted) // 20, 3, 10)) + 1)[1:-1])
     if edges[-1] < 0.25:  # a rare class's confident predictions would drown in the top group
         edges = np.append(edges, 0.5)
-    weighted = pd.DataFrame({"predicted": chances * weights, "observed": inside * weights, "weight": weights})
-    groups = weighted.groupby(np.searchsorted(edges, chances))
+    weighted = pd.DataFrame({"predicted": predicted * weights, "observed": in_class * weights, "weight": weights})
+    groups = weighted.groupby(np.searchsorted(edges, predicted))
     table = groups.sum()
     table = table.div(table.pop("weight"), axis=0).clip(0, 1)
     ends = [
@@ -102,41 +103,45 @@ def calibration_groups(inside: np.ndarray, chances: np.ndarray, weights: np.ndar
 
 
 def calibration(record: Record) -> Axes:
-    def draw(axes: Axes, case: Case) -> None:
+    def draw(axes: Axes, case: ClassScores) -> None:
         x, y, low, high = calibration_groups(*case[1:]).to_numpy(float).T
         segments(axes, [x, x], [low, high], case.key.colour, linewidth=0.8, alpha=0.6)
         axes.plot(x, y, color=case.key.colour, marker="o", markersize=4.5, linewidth=0.9, **case.key.look)
 
-    axes = _curves(record, "Predicted probability", "Observed share", draw)
+    axes = _curves(record, "Predicted probability", "Observed proportion", draw)
     canvas.diagonal(axes)
     return axes
 
 
 def net_benefit(
-    inside: np.ndarray, chances: np.ndarray, thresholds: np.ndarray, weights: np.ndarray | None = None
+    in_class: np.ndarray, predicted: np.ndarray, thresholds: np.ndarray, weights: np.ndarray | None = None
 ) -> np.ndarray:
-    flagged = chances >= thresholds[:, None]
-    found, false_alarms = (np.average(flagged & each, axis=1, weights=weights) for each in (inside, ~inside))
+    flagged = predicted >= thresholds[:, None]
+    found, false_alarms = (np.average(flagged & each, axis=1, weights=weights) for each in (in_class, ~in_class))
     return found - false_alarms * thresholds / (1 - thresholds)
 
 
 def decision_curve(record: Record) -> Axes:
-    ((_, inside, chances, weights),) = each_class(record)
-    thresholds, top = np.linspace(0.01, 0.95, 95), np.average(inside, weights=weights)
-    keys = [Key("The panel", BLUE), Key("Act on all", RED, DASHED), Key("On none", MUTED, DASHED)]
+    ((_, in_class, predicted, weights),) = each_class(record)
+    thresholds = np.linspace(0.01, 0.95, 95)
+    top = np.average(in_class, weights=weights)
+    keys = [Key("The panel", BLUE), Key("Act on all", RED, DASHED), Key("Act on none", MUTED, DASHED)]
     axes = canvas.plot(Scale("Probability at which to act"), Scale("Net benefit", (-0.25 * top, 1.08 * top)), keys)
-    axes.plot(thresholds, net_benefit(inside, chances, thresholds, weights), color=BLUE, zorder=3)
-    axes.plot(thresholds, net_benefit(inside, np.ones(len(inside)), thresholds, weights), color=RED, **DASHED)
-    canvas.level(axes, 0)
+    axes.plot(thresholds, net_benefit(in_class, predicted, thresholds, weights), color=BLUE, zorder=3)
+    axes.plot(thresholds, net_benefit(in_class, np.ones(len(in_class)), thresholds, weights), color=RED, **DASHED)
+    canvas.horizontal_line(axes, 0)
     return axes
 
 
 def probabilities(record: Record) -> Axes:
     """Each sample's probability, in a row for its observed class."""
-    table, levels = known(record), record.summary.target.levels
+    table = _with_outcomes(record)
+    levels = record.summary.target.levels
     table = table.iloc[np.union1d(shown.thinned(len(table), shown.MOST_SAMPLES), np.flatnonzero(table["suspect"]))]
-    x, codes = table["probability"].to_numpy(float), pd.Index(levels).get_indexer(table["observed"])
-    y, suspect = codes + np.random.default_rng(0).uniform(-0.3, 0.3, len(x)), table["suspect"].to_numpy(bool)
+    x = table["probability"].to_numpy(float)
+    codes = pd.Index(levels).get_indexer(table["observed"])
+    y = codes + np.random.default_rng(0).uniform(-0.3, 0.3, len(x))
+    suspect = table["suspect"].to_numpy(bool)
     one_threshold = "stratum" not in table
     keys = [Key("Threshold", MUTED, DASHED)] * one_threshold + [Key("Suspect", INK, RING)] * bool(suspect.any())
     axes = canvas.rows(levels, Scale(f"Predicted probability of {levels[1]}"), keys, step=0.87)
@@ -144,14 +149,17 @@ def probabilities(record: Record) -> Axes:
         canvas.dots(axes, x[codes == code], y[codes == code], colour, 3.5, alpha=0.65)
     axes.plot(x[suspect], y[suspect], color=INK, **RING)
     if one_threshold:
-        canvas.upright(axes, record.summary.threshold)
+        canvas.vertical_line(axes, record.summary.threshold)
     return axes
 
 
 def predicted_observed(record: Record) -> Axes:
-    table, name = known(record), shown.outcome_name(record)
-    x, y = table["observed"].to_numpy(float), table["prediction"].to_numpy(float)
-    suspect, drawn = table["suspect"].to_numpy(bool), shown.thinned(len(x), 2 * shown.MOST_SAMPLES)
+    table = _with_outcomes(record)
+    name = shown.outcome_name(record)
+    x = table["observed"].to_numpy(float)
+    y = table["prediction"].to_numpy(float)
+    suspect = table["suspect"].to_numpy(bool)
+    drawn = shown.thinned(len(x), 2 * shown.MOST_SAMPLES)
     keys = [Key("Suspect", INK, RING)] * bool(suspect.any())
     axes = canvas.plot(Scale(f"Observed {name}", padded(x, y)), Scale(f"Predicted {name}", padded(x, y)), keys, 2.6)
     canvas.diagonal(axes)
@@ -173,7 +181,8 @@ def kaplan_meier(record: Record) -> Axes:
     under = blended_transform_factory(axes.transData, inches)
     axes.text(0.05, 2.5 * LINE, "Number at risk", size=SMALL, color=MUTED, transform=inches)
     for row, (name, colour) in enumerate(groups.items()):
-        own, y = table[table["risk_group"] == name], (1.5 - row) * LINE
+        own = table[table["risk_group"] == name]
+        y = (1.5 - row) * LINE
         axes.plot([0, *own["time"]], [1, *own["survival"]], color=colour, drawstyle="steps-post")
         censored = own[own["censored"] > 0]
         axes.plot(censored["time"], censored["survival"], "|", color=colour, markersize=4, markeredgewidth=0.7)

@@ -42,9 +42,11 @@ def thinned(count: int, most: int) -> np.ndarray:
 
 def classes(record: Record) -> tuple[np.ndarray, list[Key]]:
     """Each sample's class, or whether it had the event, with the legend. A continuous target has one class."""
-    outcomes, levels = record.tables["outcomes"], record.summary.target.levels
+    outcomes = record.tables["outcomes"]
+    levels = record.summary.target.levels
     if "event" in outcomes:
-        codes, levels = outcomes["event"].to_numpy(int), ["censored", "event"]
+        codes = outcomes["event"].to_numpy(int)
+        levels = ["censored", "event"]
     elif levels:
         codes = pd.Index(levels).get_indexer(outcomes["observed"])
     else:

@@ -20,7 +20,8 @@ INK, MUTED, GREY, FAINT = "#1c2733", "#566270", "#a3adb8", "#e3e7eb"
 BLUE, RED = "#0072b2", "#d55e00"
 # Okabe and Ito's colours, then some of Tol's: both sets stay distinct with colour blindness.
 _PALETTE = (BLUE, RED, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#999933", "#882255", "#000000")
-DIVERGING, SEQUENTIAL = "RdBu_r", "viridis"
+DIVERGING = "RdBu_r"
+SEQUENTIAL = "viridis"
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 
 
@@ -71,8 +72,8 @@ def house_style() -> Iterator[None]:
 
 
 @cache
-def _advance(character: str) -> float:
-    """In ems."""
+def _character_width(character: str) -> float:
+    """The width of a character, as a multiple of the font size."""
     font = get_font(findfont(FontProperties(family=_families()[:1])))
     if unicodedata.east_asian_width(character) in "WF" or not font.get_char_index(ord(character)):
         return 1.15
@@ -82,7 +83,7 @@ def _advance(character: str) -> float:
 
 def text_width(text: str, size: float = SIZE) -> float:
     """With a little to spare, since a browser may use another font."""
-    return 1.04 * sum(map(_advance, text)) * size / 72
+    return 1.04 * sum(map(_character_width, text)) * size / 72
 
 
 def fitted(text: object, room: float, size: float = SIZE) -> str:
