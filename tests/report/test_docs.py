@@ -1,5 +1,7 @@
 import gzip
+import inspect
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -50,6 +52,18 @@ def test_every_figure_is_documented(runs, kind):
 def test_the_page_on_python(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert follow("python.md")["validation"].estimate.value > 0.8
+
+
+def test_the_api_reference_is_current():
+    built = runpy.run_path(str(DOCS / "build_api.py"))["reference"]()
+    assert built == (DOCS / "api.md").read_text(encoding="utf-8"), "Rebuild docs/api.md with `make docs`."
+    assert all(f"### {name}\n" in built for name in pw.__all__)
+    assert all(f"| `{keyword}` |" in built for keyword in inspect.signature(pw.discover).parameters)
+
+
+def test_the_readme_lists_every_page():
+    table = (DOCS.parent / "README.md").read_text(encoding="utf-8").partition("## Documentation")[2]
+    assert [page.name for page in DOCS.glob("*.md") if f"(docs/{page.name})" not in table] == []
 
 
 def test_links_between_pages_lead_somewhere():
