@@ -42,7 +42,7 @@ _BREAK = r"(?:[\W_]+|(?-i:(?<=[a-z])(?=[A-Z]))|$)"
 CLINICAL = _any_case(
     rf"#?(?:(?:{_QUALIFIER}){_BREAK})*(?:{_CLINICAL_WORD}){_BREAK}(?:(?:{_CLINICAL_WORD}|{_QUALIFIER}){_BREAK})*"
     r"|(?:age|bmi|weight|height|days|time|survival)[\W_]+(?:at|to|from|since|in|kg|cm|yrs?|\(\w+\))(?:[\W_].*)?"
-    r"|(?:age|bmi|weight|height) ?[(\[].*|.*[\W_](?:status|label)|y|_.*|#class.*"
+    r"|(?:age|bmi|weight|height) ?[(\[].*|.*[\W_](?:status|label)|y|_.*|#class(?:[\W_].*)?"
 )
 
 FEATURE_ID = _any_case(
@@ -73,9 +73,10 @@ LIKE_A_SAMPLE = _any_case(
 LIKE_A_FEATURE = _any_case(
     r"(?:gene|g|feature|feat|f|protein|prot|marker|metabolite|met|probe|var)[\W_]?\d+|ens[a-z]*[gtp]\d+.*|.*_at"
     r"|ilmn_\d+|cg\d{8}|(?:hsa|mmu)-.*|seq\.\d+\.\d+|oid\d+|hmdb\d+|[opq]\d[a-z\d]{3}\d(?:[;-].*)?|a0a\w{7}.*"
+    r"|[kd]__.+"
 )
-# What HTSeq and STAR count beside the genes.
 SPIKE_IN = _any_case(r"ERCC[-_.]\d\d\d\d\d(?:_\d+)?|(?-i:POS|NEG)_[A-H](?:\([\d.]+\))?")
+# What HTSeq and STAR count beside the genes.
 READ_TALLY = _any_case(
     r"__(?:no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
     r"|N_(?:unmapped|multimapping|noFeature|ambiguous)"

@@ -1,6 +1,7 @@
 """Whether the samples of a plain table are its rows or its columns."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
@@ -14,6 +15,8 @@ from panelwise.readers.grids.header import Header
 from panelwise.readers.grids.table import Table
 from panelwise.readers.ids import embedded_ids, loose_key
 from panelwise.readers.inapplicable import no_effect
+from panelwise.readers.layouts.numeric_annotations import named_alike
+from panelwise.readers.layouts.quantities import is_measure
 from panelwise.readers.request import Request
 from panelwise.spelling import option
 
@@ -24,6 +27,8 @@ _OF_FEATURES_TOO = re.compile(r"class|order|type|group|.*label", re.IGNORECASE)
 _TAXON = re.compile(r"(?:asv|z?otu)[\W_]?\d+", re.IGNORECASE)
 _DESCRIBES_FEATURES = frozenset({"mz", "rt", "kingdom", "phylum", "genus"})
 _NAMES_TRIED = 2000
+_FEWEST_ROWS = 10
+_FAR_APART = 0.6  # standard deviation of the rows' medians, in powers of ten
 _ALIKE_RANKS = 0.12  # Unrelated columns lie about 0.22 from their median rank.
 
 
@@ -86,6 +91,9 @@ def _evidence(table: Table, top: Header, request: Request) -> Iterator[tuple[boo
     # A "Target" that names each row is a qPCR assay, and no class.
     assays = [j for j in text_columns if _TARGET.fullmatch(table.header[j]) and len(set(table.text(j))) == len(table)]
     clinical = [j for j in names.matching(names.CLINICAL, header) if j not in assays]
+    # "Height[s1]", "Height[s2]" and so on are the heights of peaks, not of patients.
+    peaks = {j for j in named_alike(header, clinical) if is_measure(header[j])}
+    clinical = [j for j in clinical if j not in peaks]
     has_clinical_column = any(any(table.text(column)) for column in clinical)
     yield False, not has_clinical_column and (has_label_row or bool(names.matching(names.CLINICAL, first_column[:3])))
     corner = next(filter(None, header[:2]), "")
@@ -95,7 +103,8 @@ def _evidence(table: Table, top: Header, request: Request) -> Iterator[tuple[boo
         bool(is_named_id and names.FEATURE_ID.fullmatch(corner)),
     )
     if clinical and all(_OF_FEATURES_TOO.fullmatch(header[column]) for column in clinical):
-        yield False, _is_named_as_features_by_samples(header, first_column) and _columns_rank_rows_alike(table)
+        is_named = _is_named_as_features_by_samples(header, first_column)
+        yield False, (is_named and _columns_rank_rows_alike(table.numbers)) or _rows_are_features(table)
     described = names.either(names.FEATURE_ID, names.FEATURE_DETAIL)
     has_feature_column = bool(assays) or any(described.fullmatch(table.header[column]) for column in text_columns)
     yield has_clinical_column or bool(names.matching(names.SAMPLE_ID, header)), has_feature_column
@@ -109,7 +118,7 @@ def _evidence(table: Table, top: Header, request: Request) -> Iterator[tuple[boo
     # An instrument's files are samples, and a mass beside a retention time describes a feature.
     has_details = len(names.matching(names.FEATURE_DETAIL, header[:20])) > 1
     yield names.mostly(names.RUN, first_column), has_details or len(names.matching(names.RUN, header)) > 1
-    yield False, _names_samples(header)
+    yield False, _names_samples(header) or _rows_are_features(table)
     has_levels = any(_repeats(table.text(column)[:_NAMES_TRIED]) for column in text_columns)
     has_row_names = table.is_text[0] or not header[0] or names.is_id(header[0])
     yield has_levels or not has_row_names or len(table) == 1 or request.grid.has_known_header, False
@@ -128,9 +137,26 @@ def _is_named_as_features_by_samples(header: Sequence[str], first_column: np.nda
     return bool(words & _DESCRIBES_FEATURES) or _names_samples(header) or names.mostly(_TAXON, first_column)
 
 
-def _columns_rank_rows_alike(table: Table) -> bool:
+def _rows_are_features(table: Table) -> bool:
+    """Whether the rows lie orders of magnitude apart in columns that are alike. Samples never differ so much."""
+    if len(table) < _FEWEST_ROWS or names.matching(names.SAMPLE_ID, table.header[:_NAMES_TRIED]):
+        return False
+    # Each series of numbered names is tried alone, since another may hold scores or times.
+    series = defaultdict(list)
+    for column in np.flatnonzero(~table.is_text[:_NAMES_TRIED]).tolist():
+        series[re.sub(r"\d+", "0", table.header[column])].append(column)
+    for columns in (columns for columns in series.values() if len(columns) > 3):
+        values = table.numbers[:: len(table) // 500 + 1, columns]
+        logs = np.log10(pd.DataFrame(values).where(values > 0))
+        by_row, by_column = (logs.median(axis=axis).std() for axis in (1, 0))
+        if by_row > max(_FAR_APART, 3 * by_column) and _columns_rank_rows_alike(values):
+            return True
+    return False
+
+
+def _columns_rank_rows_alike(numbers: np.ndarray) -> bool:
     """Features span orders of magnitude, so samples agree on their order."""
-    values = pd.DataFrame(table.numbers[:: len(table) // 500 + 1, :: len(table.header) // 500 + 1])
+    values = pd.DataFrame(numbers[:: len(numbers) // 500 + 1, :: numbers.shape[1] // 500 + 1])
     ranks = values.loc[:, values.nunique() > 2].rank(pct=True)
     distances = ranks.sub(ranks.median(axis=1), axis=0).abs().mean()
     return bool(len(distances) > 3 and distances.median() < _ALIKE_RANKS)

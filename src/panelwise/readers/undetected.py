@@ -108,7 +108,8 @@ def _heaps_apart(data: Dataset, with_zero: bool) -> list[float]:
         return []
     probe = _probe(data)
     ends = np.fmin.reduce(probe, axis=None), np.fmax.reduce(probe, axis=None)
-    codes = [float(end) for end in ends if _SENTINEL.fullmatch(spell(float(end))) and _is_far(probe, end)]
+    round_ends = [float(end) for end in ends if _SENTINEL.fullmatch(spell(float(end)))]
+    codes = [end for end in round_ends if _is_far(probe, end) or _is_only_negative(probe, end)]
     if with_zero and data.scale != "counts" and (probe == 0).any():
         probe = np.where(np.isin(probe, codes), np.nan, probe)
         if _are_large_intensities(probe) or (data.scale != "linear" and _is_far(probe, 0.0)):
@@ -121,6 +122,11 @@ def _are_large_intensities(probe: np.ndarray) -> bool:
     others = probe[(probe != 0) & ~np.isnan(probe)]
     has_gaps = (probe == 0).any(axis=0) & (probe > 1).any(axis=0)
     return bool(has_gaps.any() and np.quantile(others, 0.02) >= _LARGE_INTENSITY)
+
+
+def _is_only_negative(probe: np.ndarray, code: float) -> bool:
+    """A -9 that recurs among amounts is a code, however wide their spread. A -1 may be a lost copy of a gene."""
+    return bool(code < -1 and (probe < 0).sum() == (probe == code).sum() > 1)
 
 
 def _is_far(probe: np.ndarray, code: float) -> bool:

@@ -195,13 +195,19 @@ def _filtered(
     is_flagged = pd.Series(by_aptamer.text("ColCheck"), data.features.index).str.upper() == "FLAG"
     kinds = ["" if _letters(kind) == "sample" else kind for kind in by_sample.text("SampleType")]
     data = without_control_samples(data, kinds, options)
-    if check := by_sample.name("RowCheck"):
-        flags = data.samples.get(check, pd.Series("", data.samples.index)).astype(str).str.upper()
-        data = without_failed_samples(data, flags.isin(["FLAG", "FAIL"]).to_numpy(), "SomaLogic's RowCheck", options)
+    data = without_failed_row_check(data, options)
     reasons = np.where(data.features.index.isin(expected), "", _reasons_to_leave_out(by_aptamer))
     data = without_control_features(data, reasons, options)
     data = with_flagged_features(data, is_flagged[data.features.index].to_numpy(), "SomaLogic's ColCheck")
     return with_subject(data, "SubjectId", "Subject_ID", "Subject")
+
+
+def without_failed_row_check(data: Dataset, options: ReadOptions) -> Dataset:
+    for name in data.samples.columns:
+        if _letters(name) == "rowcheck":
+            has_failed = data.samples[name].astype(str).str.upper().isin(["FLAG", "FAIL"]).to_numpy()
+            return without_failed_samples(data, has_failed, "SomaLogic's RowCheck", options)
+    return data
 
 
 def _reasons_to_leave_out(by_aptamer: _Fields) -> np.ndarray:

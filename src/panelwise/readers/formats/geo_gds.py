@@ -7,6 +7,7 @@ from panelwise.readers.feature_rows import from_feature_rows
 from panelwise.readers.formats.probes import without_control_probes
 from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.table import typed
+from panelwise.readers.grids.text import TextGrid
 from panelwise.readers.request import Request
 from panelwise.readers.sample_tables import columns_of
 from panelwise.spelling import option
@@ -53,7 +54,9 @@ def read(request: Request) -> Dataset:
 
 
 def _fields(grid: Grid, stop: int) -> list[tuple[str, str]]:
-    lines = (",".join(grid.row(row)).partition("=") for row in range(stop))
+    """The lines of "key = value". Only a comma can be part of a value; a tab starts a column that someone added."""
+    n_cells = None if isinstance(grid, TextGrid) and grid.separator == "," else 1
+    lines = (",".join(grid.row(row)[:n_cells]).partition("=") for row in range(stop))
     return [(key.strip(), value.strip()) for key, _, value in lines]
 
 

@@ -14,6 +14,7 @@ from panelwise.readers.assemble import sample_frame
 from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.margins import without_margins
 from panelwise.readers.grids.table import Table, find_column, typed
+from panelwise.readers.grids.workbook import mirrored
 from panelwise.readers.request import Request
 
 _QUANTITIES = ("npx", "quantifiedvalue", "quantified", "ct")
@@ -121,13 +122,17 @@ def read_long(request: Request) -> Export:
 
 
 def is_wide(grid: Grid) -> bool:
-    labels = {column_key(row[0]) for row in grid.head[:12] if row}
+    return _has_assay_labels(grid, 0) or (not grid.has_known_header and _has_assay_labels(grid, -1))
+
+
+def _has_assay_labels(grid: Grid, column: int) -> bool:
+    labels = {column_key(row[column]) for row in grid.head[:12] if row}
     return "assay" in labels and not labels.isdisjoint(_ASSAY_IDS)
 
 
 def read_wide(request: Request) -> Export:
-    grid = request.grid
-    labels = [column_key(grid.first_cell(row)) for row in range(len(grid))]
+    grid = request.grid if _has_assay_labels(request.grid, 0) else mirrored(request.grid)
+    labels = [column_key(grid.title(row) if row < 2 else grid.first_cell(row)) for row in range(len(grid))]
     if labels.count("assay") > 1:
         raise InputError("It holds several Olink exports, one under another. Save each in a file of its own.")
     # Versions of the software differ in which rows about the assays come above the samples, and which below.

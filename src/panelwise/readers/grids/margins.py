@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -28,7 +29,9 @@ def without_margins(table: Table) -> Table:
             break
         end -= 1
     remarks = [row for row, cell in enumerate(first[:end]) if cell[:1] in "#-=`" and is_bare(row)]
-    margins = [*remarks, *range(end, len(table))]
+    # Some programs put each sample's mean and spread above the features.
+    n_leading = len(list(takewhile(SUMMARY.fullmatch, first[:end])))
+    margins = [*range(n_leading if n_leading > 1 else 0), *remarks, *range(end, len(table))]
     if not margins or len(margins) == len(table):
         return table
     note = f"Left out as totals or remarks: the rows {listing(first[row][:40] for row in margins)}."

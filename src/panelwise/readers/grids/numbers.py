@@ -21,6 +21,9 @@ _SWAP_MARKS = str.maketrans(",.", ".,")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([, '’]\d{3})+(\.\d*)?")
 _EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _WRITTEN = re.compile(r"[-+]?(?=.*\d)(\d*|[1-9]\d{0,2}([, '’]\d{3})+)(\.\d*)?([eE][-+]?\d+)?")
+# How accountants and some laboratory systems write a negative number.
+TRAILING_MINUS = re.compile(r"(\d[\d.,]*)-")
+IN_BRACKETS = re.compile(r"\((\d[\d.,]*)\)")
 _FEWEST_HUNDREDS = 5
 _ENOUGH_VOTES = 2000
 

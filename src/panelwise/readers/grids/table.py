@@ -1,5 +1,6 @@
 """A header over parsed cells: one array of numbers, and the text that was not numbers."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,7 +12,7 @@ import pandas as pd
 
 from panelwise.dataset import MISSING_WORDS, Measurements, spell
 from panelwise.errors import InputError, listing, suggestion
-from panelwise.readers.grids.numbers import means_missing, parse_numbers, read_limits
+from panelwise.readers.grids.numbers import IN_BRACKETS, TRAILING_MINUS, means_missing, parse_numbers, read_limits
 from panelwise.readers.inapplicable import InapplicableOption
 from panelwise.spelling import option
 
@@ -84,9 +85,11 @@ class Table:
     def is_text(self) -> np.ndarray:
         """For each column, whether it holds more words than numbers."""
         words = self.unread_words()
+        # A column of oddly written numbers must be read or refused, not passed over as a description.
+        odd_forms = [IN_BRACKETS.pattern, TRAILING_MINUS.pattern]
         if self.decimal == ",":
-            # A column with the other decimal mark must be refused, not passed over as a description.
-            words = words[~words["text"].str.fullmatch(r"-?[1-9]\d*\.\d+|-?0\.\d+").astype(bool)]
+            odd_forms.append(r"-?[1-9]\d*\.\d+|-?0\.\d+")
+        words = words[~words["text"].isin(list(filter(re.compile("|".join(odd_forms)).fullmatch, set(words["text"]))))]
         is_text = self._outnumbered(words["column"], self.numbers)
         for column, cells in self.verbatim.items():
             numbers, _, texts = parse_numbers(cells[:: len(cells) // 1000 + 1], self.decimal)
@@ -130,9 +133,14 @@ class Table:
 
     def measurements(self, columns: Positions, row_names: Sequence[str] | np.ndarray) -> tuple[Measurements, list[str]]:
         """The values of these columns, and notes. Text that is neither a number nor a gap is refused."""
-        part = self.take_numbers(columns)
+        part = self.take_numbers(columns)._with_trailing_minus_read()
         if len(unread := part.unread_words()):
             row, column, text = unread[["row", "column", "text"]].iloc[0]
+            if found := IN_BRACKETS.fullmatch(text):
+                raise InputError(
+                    f"{text!r} at {row_names[row]!r}, {part.header[column]!r} could be a negative number, or a value "
+                    f"that is marked as uncertain. Write such cells as -{found[1]} or as {found[1]}."
+                )
             others = f" (nor are {len(unread) - 1:,} other cells)" if len(unread) > 1 else ""
             raise InputError(
                 f"{text[:60]!r} at {row_names[row]!r}, {part.header[column]!r} is not a number{others}. Correct it, "
@@ -142,7 +150,7 @@ class Table:
         codes, words = pd.factorize(part.words["text"])
         limits, sides = read_limits(words, self.decimal)
         sides[[word.casefold() in self.missing_words for word in words]] = 0
-        notes, is_limit = list(self.notes), sides[codes] != 0
+        notes, is_limit = list(part.notes), sides[codes] != 0
         for meaning, own in (("missing", ~is_limit), ("beyond a limit of the assay", is_limit)):
             if own.any():
                 spellings = part.words["text"][own].value_counts().index
@@ -153,6 +161,19 @@ class Table:
         values, censored = part.numbers.copy(order="K"), np.zeros(part.numbers.shape, np.int8)
         values[cells], censored[cells] = limits[codes[is_limit]], sides[codes[is_limit]]
         return Measurements(values, censored), notes
+
+    def _with_trailing_minus_read(self) -> Self:
+        """Only among measurements is 1.2- surely a number; elsewhere 2- may be a grade or a code."""
+        words = self.unread_words()
+        words = words[words["text"].isin(list(filter(TRAILING_MINUS.fullmatch, set(words["text"]))))]
+        if words.empty:
+            return self
+        values = -parse_numbers(words["text"].str[:-1].to_numpy(), self.decimal)[0]
+        words, values = words[np.isfinite(values)], values[np.isfinite(values)]
+        numbers = self.numbers.copy(order="K")
+        numbers[words["row"], words["column"]] = values
+        note = f"Read as negative: the cells that end in a minus, such as {listing(words['text'][:1])}."
+        return replace(self, numbers=numbers, words=self.words.drop(words.index), notes=(*self.notes, note))
 
     def _are_more_than(self, words: np.ndarray, count: int) -> bool:
         """Whether more than this many of the words are no gaps. A column of ids is settled by its first."""

@@ -22,6 +22,7 @@ _MOST_LINES_IN_A_ROW = 200
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _FREE_TEXT = re.compile(r"#|!(?!Sample_)")
 _DECIMALS = re.compile(r"-?\d++[.,]?(\d*)")
+_CODE_FENCE = re.compile(r"```\w*\s*")
 _QUOTED = re.compile(r'"[^"]*"')
 
 # MaxQuant writes cells longer than the csv module's default limit.
@@ -49,6 +50,7 @@ class TextGrid(Grid):
             limits.check_count(text.count("\n"), limits.MAX_LINES, "lines")
         lines = text.split("\n")
         self._ends_in_newline = not lines[-1]
+        _blank_code_fences(lines)
         self.separator = _separator(lines)
         self.usual_decimal = "," if self.separator == ";" else "."
         limits.check_count(max(lines, key=len).count(self.separator) + 1, limits.MAX_COLUMNS, "columns")
@@ -148,6 +150,13 @@ class TextGrid(Grid):
             if block := split_block(self.lines[rows.start : rows.stop], self.separator, width, verbatim, decimal):
                 return block
         return super()._block(rows, width, verbatim, decimal)
+
+
+def _blank_code_fences(lines: list[str]) -> None:
+    """A table that was copied from a chat or a Markdown page has a line of ``` above and below it."""
+    for place in (*range(min(len(lines), 3)), *range(-min(len(lines), 3), 0)):
+        if _CODE_FENCE.fullmatch(lines[place]):
+            lines[place] = ""
 
 
 def _separator(lines: list[str]) -> str:

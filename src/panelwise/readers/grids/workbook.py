@@ -37,6 +37,15 @@ class SheetGrid(Grid):
         return self._rows[row]
 
 
+def mirrored(grid: Grid) -> SheetGrid:
+    """The same cells with the columns in reverse order."""
+    rows = [list(grid.cells(row)) for row in range(len(grid))]
+    width = max(map(len, rows))
+    result = SheetGrid(grid.name, [[""] * (width - len(row)) + row[::-1] for row in rows], grid.options)
+    result.kind, result.usual_decimal = grid.kind, grid.usual_decimal
+    return result
+
+
 def read_sheets(content: bytes, wanted: str | None, options: ReadOptions) -> list[SheetGrid]:
     """The sheet of that name, or else every visible sheet that holds something."""
     with parsing("a workbook"), CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:

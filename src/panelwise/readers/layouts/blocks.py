@@ -19,6 +19,7 @@ _ANY_QUANTITY = re.compile(rf"(?<![^\W_])(?:{MEASURE.pattern}|{ASIDE.pattern})(?
 _OF_THE_DESIGN = names.either(
     names.CLINICAL, re.compile(r".|.*\d.*|pre|post|before|after|baseline|tumou?r|normal|ctrl|treated|plasma|serum")
 )
+_PROCESSED = re.compile(r"norm|normali[sz]ed|raw|scaled|corrected|imputed|log\d*", re.IGNORECASE)
 _FEWEST_SAMPLES = 3
 _NAMES_PROBED = 200
 
@@ -164,9 +165,15 @@ def _by_known_ids(header: Sequence[str], columns: list[int], sample_ids: Collect
     return blocks_of(header, columns, quantities) if len(templates) > 1 else []
 
 
+def _is_another_quantity(table: Table, block: Block, first: Block) -> bool:
+    """Beside "a", "a (norm)" is the same sample again, even if its values are as large."""
+    is_processed = first.quantity == BARE and _PROCESSED.fullmatch(block.quantity.name)
+    return bool(is_processed) or are_on_other_scales(table, first.columns, block.columns)
+
+
 def _by_unlike_values(table: Table, columns: list[int]) -> list[Block]:
-    """Sets of columns that differ in their first or last word, and whose values are not on one scale."""
-    for split in (r"(?P<sample>.+)[\W_](?P<word>[^\W_]+)", r"(?P<word>[^\W_]+)[\W_]+(?P<sample>.+)"):
+    """Sets of columns that differ in their first or last word, and that hold different quantities."""
+    for split in (r"(?P<sample>.+?)[\W_]+(?P<word>[^\W_]+)[)\]]?", r"(?P<word>[^\W_]+)[\W_]+(?P<sample>.+)"):
         pattern = re.compile(split)
         groups: dict[str, dict[str, int]] = defaultdict(dict)
         for column in columns:
@@ -183,6 +190,6 @@ def _by_unlike_values(table: Table, columns: list[int]) -> list[Block]:
         ]
         # Liver_1 and Heart_1 may differ as much, but then it is the word that names the sample.
         is_of_samples = not all(map(str.isdecimal, samples))
-        if is_of_samples and any(are_on_other_scales(table, blocks[0].columns, block.columns) for block in blocks[1:]):
+        if is_of_samples and any(_is_another_quantity(table, block, blocks[0]) for block in blocks[1:]):
             return [block for block in blocks if block.quantity != BARE]
     return []

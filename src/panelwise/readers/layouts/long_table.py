@@ -43,6 +43,8 @@ NAMES_A_FEATURE = names.either(
 _NAMES_A_SAMPLE = names.either(
     names.SAMPLE_ID, names.PATIENT_ID, re.compile(r"id|record[\W_]?id|replicate[\W_]?name|(?:raw|data)[\W_]?file.*")
 )
+# Skyline calls each run a replicate.
+_SKYLINE_SAMPLE = re.compile("replicate", re.IGNORECASE)
 _PART_OF_A_FEATURE = names.either(
     NAMES_A_FEATURE, re.compile(r".*(?:peptide|sequence|charge|fragment|precursor|adduct|transition|isotope|panel).*")
 )
@@ -70,6 +72,10 @@ def find_keys(table: Table, request: Request) -> Keys | None:
     if len(header) > MOST_COLUMNS or _has_a_row_for_each_sample(table):
         return None
     named = names.matching(names.either(_NAMES_A_SAMPLE, NAMES_A_FEATURE), header)
+    if asked := [j for j, name in enumerate(header) if _is_id_column(name, request)]:
+        named = sorted({*named, *asked})
+    elif not names.matching(_NAMES_A_SAMPLE, header):
+        named += [j for j in names.matching(_SKYLINE_SAMPLE, header) if table.is_text[j]]
     text = [j for j in np.flatnonzero(table.is_text).tolist() if not names.VISIT.fullmatch(header[j])]
     candidates = [j for j in sorted({*named, *text}) if j in named or not names.CLINICAL.fullmatch(header[j])]
     values = [j for j in _numeric_columns(table, candidates) if not names.CLINICAL.fullmatch(header[j])]
@@ -127,17 +133,20 @@ def _n_crossings(one: np.ndarray, other: np.ndarray) -> int:
     return n_pairs if is_crossed and n_pairs >= len(one) / 12 else 0
 
 
+def _is_id_column(name: str, request: Request) -> bool:
+    return name.casefold() == str(request.options.id_column).strip().casefold() and bool(request.options.id_column)
+
+
 def _speaks_for_samples(table: Table, column: int, request: Request) -> int:
     """The weight of the evidence that a column holds samples, or, if negative, features."""
     name, hints = table.header[column], request.hints
     levels = list(pd.unique(table.text(column))[:200])
-    is_named_by_user = name.casefold() == str(request.options.id_column).strip().casefold()
     return (
-        16 * is_named_by_user
+        16 * _is_id_column(name, request)
         + 8 * (int(are_listed(levels, hints.sample_ids).mean() > 0.5) - bool(hints.feature_ids.intersection(levels)))
         + 4 * bool(names.SAMPLE_ID.fullmatch(name))
         + 2 * (bool(_NAMES_A_SAMPLE.fullmatch(name)) - bool(NAMES_A_FEATURE.fullmatch(name)))
-        + names.mostly(names.LIKE_A_SAMPLE, levels)
+        + (names.mostly(names.LIKE_A_SAMPLE, levels) or bool(_SKYLINE_SAMPLE.fullmatch(name)))
         - names.mostly(names.LIKE_A_FEATURE, levels)
     )
 
@@ -361,7 +370,10 @@ def _first_rows(levels: np.ndarray) -> np.ndarray:
 def _is_constant(table: Table, column: int, first_rows: np.ndarray) -> bool:
     if column in table.verbatim or table.is_text[column]:
         cells = table.text(column)
-        return bool((cells == cells[first_rows]).all())
+        differs = cells != cells[first_rows]
+        # "Case" in one row and "case" in the next are one level.
+        pairs = zip(cells[differs], cells[first_rows][differs], strict=True)
+        return all(one.casefold() == other.casefold() for one, other in pairs)
     numbers = table.numbers[:, column]
     return np.array_equal(numbers, numbers[first_rows], equal_nan=True)
 

@@ -17,6 +17,9 @@ _ANNOTATION_WORD = re.compile(
     re.IGNORECASE,
 )
 _CONTROL_RUN = names.either(names.BLANK_RUN, names.QC_RUN)
+_SUMMARY_NAME = re.compile(r"group[\W_]*\d+$|(?:mean|average|avg|median)[\W_]", re.IGNORECASE)
+_MOST_SUMMED = 500
+_ROUNDING_ERROR = 0.02  # as a share of a feature's standard deviation
 _FEWEST_ALIKE = 3
 _FEWEST_ROWS = 8
 _ROWS_PROBED = 2000
@@ -44,6 +47,36 @@ def numeric_annotations(table: Table, columns: Sequence[int], listed: Collection
         found.update(column for column in unlike if span and _is_outside(column, span))
     # A blank is unlike the samples too, but it is counted with the controls.
     return [] if len(found) == len(columns) else sorted(j for j in found if not _CONTROL_RUN.fullmatch(header[j]))
+
+
+def summaries(table: Table, columns: Sequence[int], samples: Sequence[str], listed: Collection[int]) -> list[int]:
+    """The columns that are computed from the samples' own, such as a group's mean, the total or the maximum.
+
+    `samples` has the name of each column's sample. Only a column whose name is unlike the others is tested.
+    """
+    places = named_alike(samples, range(len(samples)))
+    alike = {columns[place] for place in places if not _SUMMARY_NAME.match(samples[place])}
+    suspects = [column for column in columns if column not in alike and column not in listed]
+    reference = sorted(set(columns).difference(suspects))
+    if not (0 < len(suspects) <= len(reference) and _FEWEST_ALIKE <= len(reference) <= _MOST_SUMMED):
+        return []
+    values = _probe(table, reference)
+    return [j for j, own in zip(suspects, _probe(table, suspects).T, strict=True) if _is_computed_from(own, values)]
+
+
+def _is_computed_from(column: np.ndarray, samples: np.ndarray) -> bool:
+    """Whether the samples predict the column far better than they predict each other."""
+    is_complete = np.isfinite(column) & np.isfinite(samples).all(axis=1)
+    column, samples = column[is_complete], samples[is_complete]
+    spread = samples.std(axis=1)
+    varies = spread > 0
+    # With few rows, the samples would fit any column.
+    if varies.sum() < 2 * samples.shape[1] + _FEWEST_ROWS:
+        return False
+    column, samples = column[varies] / spread[varies], samples[varies] / spread[varies, None]
+    weighted_sum = samples @ np.linalg.lstsq(samples, column)[0]
+    guesses = (weighted_sum, samples.max(axis=1), samples.min(axis=1), np.median(samples, axis=1))
+    return any(np.quantile(np.abs(column - guess), 0.75) < _ROUNDING_ERROR for guess in guesses)
 
 
 def named_alike(header: Sequence[str], columns: Sequence[int]) -> list[int]:

@@ -17,7 +17,7 @@ Kind = Literal["intensity", "linear", "log", "counts", "ct"]
 _CYCLES = "ct|cq|crt"
 _MEASURES = (
     "intensity|intensities|areas?|height|abundances?|quantity|concentration|conc|amount|signal(?:[._ ][ab])?|mfi|rfu"
-    f"|counts?|reads|tpm|fpkm|rpkm|cpm|ibaq|lfq|maxlfq|spc|beta|expression|expr|npx|values?|result|{_CYCLES}"
+    f"|counts?|reads|tpm|fpkm|rpkm|cpm|ibaq|lfq|maxlfq|spc|beta|expression|expr|npx|values?|result|ratio|{_CYCLES}"
 )
 # What is said about a measurement, and is none itself.
 _ASIDES = (
@@ -26,7 +26,7 @@ _ASIDES = (
 )
 _MODIFIERS = (
     "total|unique|razor|norm|normali[sz]ed|raw|log|log2|log10|peak|mean|median|avg|average|max|min|sum|combined|adj"
-    "|scaled|corrected|relative|rel|expected|est|read|net|gap|fill|change|protein|methylated|unmethylated|ratio|bead"
+    "|scaled|corrected|relative|rel|expected|est|read|net|gap|fill|change|protein|methylated|unmethylated|unshared|bead"
     "|unstranded|stranded|first|second|uq|num|eff|effective|length"
 )
 MEASURE = re.compile(_MEASURES, re.IGNORECASE)
@@ -47,7 +47,7 @@ class Quantity:
 
     @property
     def name(self) -> str:
-        return self.template.rpartition(":*:")[2].replace("*", "").strip(" .:_-") or "plain"
+        return self.template.rpartition(":*:")[2].replace("*", "").strip(" .:_-").removesuffix("[") or "plain"
 
     @classmethod
     def called(cls, template: str) -> "Quantity":

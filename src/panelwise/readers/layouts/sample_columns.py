@@ -15,7 +15,7 @@ from panelwise.readers.grids.numbers import means_missing
 from panelwise.readers.grids.table import Table, find_column, typed
 from panelwise.readers.ids import are_listed
 from panelwise.readers.layouts.blocks import BARE, Block, blocks_of, discover_blocks
-from panelwise.readers.layouts.numeric_annotations import named_alike, numeric_annotations
+from panelwise.readers.layouts.numeric_annotations import named_alike, numeric_annotations, summaries
 from panelwise.readers.layouts.quantities import (
     ALL,
     is_aside,
@@ -56,6 +56,8 @@ def read(table: Table, header: Header, request: Request, vendor: Vendor) -> Read
         raise InputError(
             f"No column holds a sample's numbers. If the samples are the rows, use {option('orientation', 'rows')}."
         )
+    if not vendor.layout:
+        _refuse_long_table(table, ids, blocks[0], request)
     block, notes = _chosen(table, blocks, request, vendor, is_described)
     if not named_id and (own := first_filled(table, block.quantity.feature_ids)):
         id_columns, ids = own
@@ -82,14 +84,31 @@ def read(table: Table, header: Header, request: Request, vendor: Vendor) -> Read
     return Reading(replace(data, notes=(*notes, *data.notes)), block.quantity.kind)
 
 
+def _refuse_long_table(table: Table, ids: np.ndarray, block: Block, request: Request) -> None:
+    """If every feature comes again for each level of a column, that column holds the samples."""
+    n_features = len(set(ids))
+    if request.options.orientation != "auto" or n_features > len(ids) / _FEWEST_SAMPLES or n_features < 2:
+        return
+    for column in np.flatnonzero(table.is_text).tolist():
+        levels = table.text(column)
+        if len(set(zip(ids, levels, strict=True))) == len(ids) == n_features * len(set(levels)):
+            name = table.header[column]
+            raise InputError(
+                f"Each feature has a row for each {name!r}. Use {option('id_column', name)} if that column holds the "
+                f"samples, or {option('orientation', 'columns')} if they are {listing(block.samples, 2)}."
+            )
+
+
 def _about_features(table: Table, header: Header, request: Request, vendor: Vendor) -> set[int]:
     named = {
         j for j in names.matching(_ABOUT_FEATURES, table.header) if table.header[j] not in request.hints.sample_ids
     }
+    # Gene symbols are text, so a column of numbers that is called Hugo is a person's.
+    named -= {j for j in named if table.header[j].casefold() == "hugo" and not table.is_text[j]}
     unnamed = {j for j, name in enumerate(table.header) if not name and j}
     # The mean of a class is marked as one in a row above it.
-    summaries = {j for row in header.rows_above for j in names.matching(SUMMARY, row[: len(table.header)]) if j}
-    return named | unnamed | summaries | vendor.annotation_columns(header)
+    class_means = {j for row in header.rows_above for j in names.matching(SUMMARY, row[: len(table.header)]) if j}
+    return named | unnamed | class_means | vendor.annotation_columns(header)
 
 
 def _feature_ids(
@@ -116,6 +135,9 @@ def _feature_id_column(table: Table, request: Request, about: set[int]) -> int:
         # A first column of classes, or of ticks, is followed by the one that tells the features apart.
         is_class = distinct_share(0) <= 0.5 and not names.FEATURE_ID.fullmatch(corner)
         distinct = [column for column in text[:10] if is_class and distinct_share(column) > 0.8]
+        if is_class and not text:
+            # Without any text, a mass tells the features apart better than a charge does.
+            distinct = [column for column in sorted(about) if distinct_share(column) > 0.8]
         return distinct[0] if distinct else 0
     if text:
         # The first column is a sample's, or only counts the rows, as R and pandas write it.
@@ -151,7 +173,14 @@ def _found_blocks(table: Table, top: Header, request: Request, columns: list[int
         bare = sorted({*named_alike(header, rest), *listed, *(j for j in rest if header[j] in known)})
     else:
         bare = sorted(set(rest).difference(numeric_annotations(table, rest, listed)))
-    return [Block(BARE, bare, [header[j] for j in bare]), *blocks]
+    blocks = [Block(BARE, bare, [header[j] for j in bare]), *blocks]
+    return [_without_summaries(table, block, sample_ids) for block in blocks]
+
+
+def _without_summaries(table: Table, block: Block, sample_ids: frozenset[str]) -> Block:
+    listed = {column for column, name in zip(block.columns, block.samples, strict=True) if name in sample_ids}
+    computed = summaries(table, block.columns, block.samples, listed)
+    return block.keeping(column not in computed for column in block.columns)
 
 
 def _chosen(

@@ -173,6 +173,33 @@ METAPHLAN = Vendor(
     finish=_at_one_rank,
 )
 
+METAPHLAN_GTDB = replace(METAPHLAN, columns=("cladename",), mentions=r"d__\w+;p__.*")
+KRAKEN = replace(METAPHLAN, format="kraken", name="Kraken", mentions=r"d__\w+\|[kp]__.*", kind="counts")
+
+HUMANN = Vendor(
+    format="humann",
+    name="HUMAnN",
+    columns=("pathway|genefamily",),
+    mentions="UNMAPPED",
+    layout="columns",
+    kind="linear",
+    feature_ids=("Pathway", "Gene Family"),
+    control_features=(
+        Flag("unassigned reads", r"(?:UNMAPPED|UNINTEGRATED|UNGROUPED).*"),
+        Flag("one species' share of a total", r".*\|.*"),
+    ),
+)
+
+MOTHUR = Vendor(
+    format="mothur",
+    name="mothur",
+    columns=("label", "group", "num(otu|asv)s"),
+    layout="rows",
+    kind="counts",
+    sample_ids=("Group",),
+    about="label|num(otu|asv)s",
+)
+
 _FAILED_DETECTION = 0.01
 _BETA_OFFSET = 100  # Illumina's, which steadies the betas of faint probes
 
@@ -236,6 +263,10 @@ VENDORS = (
     FEATURECOUNTS,
     STAR,
     METAPHLAN,
+    METAPHLAN_GTDB,
+    KRAKEN,
+    HUMANN,
+    MOTHUR,
     QIIME,
     QIIME_BAR_PLOT,
     METHYLATION,

@@ -6,12 +6,19 @@ from dataclasses import replace
 
 from panelwise.readers import names
 from panelwise.readers.grids.grid import Grid
-from panelwise.readers.grids.workbook import SheetGrid
+from panelwise.readers.grids.workbook import mirrored
 from panelwise.readers.layouts.vendor import UNKNOWN, Vendor
 from panelwise.readers.request import Request
-from panelwise.readers.vendors import luminex, metabolomics, nucleic_acids, proteomics, redcap
+from panelwise.readers.vendors import affinity, luminex, metabolomics, nucleic_acids, proteomics, redcap
 
-VENDORS = (*proteomics.VENDORS, *metabolomics.VENDORS, *luminex.VENDORS, *nucleic_acids.VENDORS, *redcap.VENDORS)
+VENDORS = (
+    *proteomics.VENDORS,
+    *affinity.VENDORS,
+    *metabolomics.VENDORS,
+    *luminex.VENDORS,
+    *nucleic_acids.VENDORS,
+    *redcap.VENDORS,
+)
 _NAMES_AT_AN_END = 60
 _NAMES_SEARCHED = 1500
 _CELLS_MENTIONED = 20
@@ -48,7 +55,7 @@ def vendors_sheet(sheets: Sequence[Grid]) -> Grid | None:
 
 
 def left_to_right(request: Request, vendor: Vendor, header_row: int | None) -> Request:
-    """Turn round a table whose annotations end it, where a description knows them by their place."""
+    """Reverse the columns if the annotations come last, and the vendor's description expects them first."""
     if header_row is None or request.grid.has_known_header:
         return request
     grid = request.grid
@@ -58,11 +65,7 @@ def left_to_right(request: Request, vendor: Vendor, header_row: int | None) -> R
     has_names_above = header_row > 0 and not any(keys[: len(keys) // 2])
     if n_before < len(keys) - first or not (vendor.is_laid_out_by_place or has_names_above):
         return request
-    rows = [list(grid.cells(row)) for row in range(len(grid))]
-    width = max(map(len, rows))
-    turned = SheetGrid(grid.name, [[""] * (width - len(row)) + row[::-1] for row in rows], grid.options)
-    turned.kind, turned.usual_decimal = grid.kind, grid.usual_decimal
-    return replace(request, grid=turned)
+    return replace(request, grid=mirrored(grid))
 
 
 def _both_ends(row: list[str], count: int) -> list[str]:
