@@ -178,7 +178,7 @@ def test_a_second_coding_is_no_marker_but_a_perfect_protein_is():
     X, samples = CLASSES.draw(0)
     result = quick(X.assign(grp=samples["y"] + 1, XIST=X["f000010"] + 20 * samples["y"]), samples)
     assert result.panel == ["XIST"]
-    assert result.tables["roles"].set_index("subject").loc["grp", "role"] == "outcome's copy"
+    assert result.tables["roles"].query("subject == 'grp'")["role"].tolist() == ["sample column", "passed over"]
 
 
 @pytest.mark.parametrize("permutations", [0, 19])

@@ -55,6 +55,37 @@ def test_strangers_are_left_apart(world, seed):
     assert study_of(*world.draw(seed)).study.n_patients >= 0.99 * world.n
 
 
+def many_samples(sizes, shared_variance):
+    rng = np.random.default_rng(0)
+    patient = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
+    X = np.sqrt(shared_variance) * rng.normal(size=(len(sizes), 100))[patient]
+    X += np.sqrt(1 - shared_variance) * rng.normal(size=X.shape)
+    ids = [f"s{row:04}" for row in range(len(X))]
+    return pd.DataFrame(X, ids).add_prefix("f"), pd.DataFrame({"y": patient % 2}, ids), pd.Series(patient, ids)
+
+
+@pytest.mark.parametrize("sizes", [[20] * 10, [15] * 6, [14] * 30, [9] * 10, [40, 30] + [4] * 12, [100] * 20])
+@pytest.mark.parametrize("evidence", ["values", "column", "ids"])
+def test_patients_with_many_samples_are_found(sizes, evidence):
+    X, samples, patient = many_samples(sizes, 0.5 if evidence == "values" else 0)
+    if evidence == "column":
+        samples["who"] = patient
+    if evidence == "ids":
+        ids = [f"M{each}-{row}" for row, each in enumerate(patient)]
+        X, samples, patient = (each.set_axis(ids) for each in (X, samples, patient))
+    assert_grouped_as(study_of(X, samples), patient)
+
+
+def test_too_few_look_alike_groups_are_pointed_out():
+    question = study_of(*many_samples([20] * 4, 0.5)[:2])
+    assert "--groups" in next(notice.text for notice in question.notices if notice.code == "samples_look_related")
+
+
+def test_subtypes_in_a_column_are_no_patients():
+    X, samples, patient = many_samples([20] * 6, 0)
+    assert study_of(X, samples.assign(histology=patient)).study.n_patients >= 118
+
+
 def test_noise_in_triplicate_is_no_signal():
     results = [quick(*repeats(0.98, seed=seed)[:2], permutations=19) for seed in range(6)]
     assert np.mean([result.estimate.value for result in results]) < 0.62

@@ -11,11 +11,12 @@ from panelwise.kernels.groups import less_group_means
 _MOST_FEATURES, _MOST_VALUES = 2000, 2_000_000
 _FEWEST_FEATURES = 10
 _MOST_COMPONENTS = 20
-_BLOCK = 2**20  # pairs held at once
-_SURE = 6.0  # robust standard deviations of Fisher's z
-_LEAST = 3.0
-_CLEAR, _CERTAIN = 0.5, 1.5  # margins; cohorts without repeats have about 0 or less
-_REPLICATE = 0.7  # correlation
+_PAIRS_AT_ONCE = 2**20
+# Likeness is a pair's correlation (as Fisher's z), in robust standard deviations above that of a usual pair.
+_POSSIBLY_RELATED, _SURELY_RELATED = 3.0, 6.0
+# How much more alike a sample is to its group than to any other sample. Cohorts without repeats have about 0 or less.
+_CLEAR_MARGIN, _CERTAIN_MARGIN = 0.5, 1.5
+_REPLICATE_CORRELATION = 0.7
 _LARGEST_GROUP = 12
 
 
@@ -45,7 +46,11 @@ def identical_samples(X: np.ndarray) -> np.ndarray:
 
 
 class Likeness:
-    """Correlations between samples' ranks, once the leading components are cut down to the size of the next."""
+    """Correlations between samples' ranks.
+
+    What many samples share, such as a class or a subtype, lies in the leading principal components. Those are shrunk to
+    the size of the next one, so that only what a few samples share stands out.
+    """
 
     def __init__(self, X: np.ndarray, batches: np.ndarray) -> None:
         n, probe = len(X), probe_of(X)
@@ -57,11 +62,12 @@ class Likeness:
         self.is_known = ranks.shape[1] >= _FEWEST_FEATURES and n >= 12
         if not self.is_known:
             return
+        self.profiles = _unit_rows(ranks)  # with the leading components still in
         count = min(_MOST_COMPONENTS, n // 8, ranks.shape[1] // 8) + 1
         left, sizes, right = randomized_svd(ranks, count, n_iter=3, random_state=0)
         ranks -= (left * (sizes - sizes[-1])) @ right
-        self.unit = ranks / np.maximum(np.linalg.norm(ranks, axis=1, keepdims=True), 1e-9)
-        usual = _fisher(self.unit[:: n // 200 + 1] @ self.unit.T)
+        self.residuals = _unit_rows(ranks)
+        usual = _fisher(self.residuals[:: n // 200 + 1] @ self.residuals.T)
         self.centre = float(np.median(usual))
         self.spread = max(1.4826 * float(np.median(abs(usual - self.centre))), 1e-3)
 
@@ -74,16 +80,16 @@ class Likeness:
         is_pair = np.diff(groups[order]) == 0
         if not self.is_known or not is_pair.any():
             return False
-        first, second = self.unit[order[:-1][is_pair]], self.unit[order[1:][is_pair]]
+        first, second = self.residuals[order[:-1][is_pair]], self.residuals[order[1:][is_pair]]
         return bool(self._standardised((first * second).sum(axis=1)).mean() > max(1, 4 / np.sqrt(is_pair.sum())))
 
     @cached_property
     def _pairs(self) -> np.ndarray:
         """Rows of (first, second, likeness), the most alike first."""
-        n, found = len(self.unit), []
-        least, step = max(np.tanh(self.centre + _LEAST * self.spread), 0), _BLOCK // n + 1
+        n, found = len(self.residuals), []
+        least, step = max(np.tanh(self.centre + _POSSIBLY_RELATED * self.spread), 0), _PAIRS_AT_ONCE // n + 1
         for start in range(0, n, step):
-            correlations = np.triu(self.unit[start : start + step] @ self.unit[start:].T, 1)
+            correlations = np.triu(self.residuals[start : start + step] @ self.residuals[start:].T, 1)
             first, second = np.nonzero(correlations > least)
             closest = np.argsort(-correlations[first, second], kind="stable")[: _LARGEST_GROUP * step]
             first, second = first[closest], second[closest]
@@ -95,28 +101,29 @@ class Likeness:
 
     def replicates(self) -> np.ndarray:
         """A code for each sample, shared by samples that are as alike as two runs of one tube."""
-        return self._joined(max(_SURE, float(self._standardised(np.array(_REPLICATE)))))
+        return self._grouped_from(max(_SURELY_RELATED, float(self._standardised(np.array(_REPLICATE_CORRELATION)))))
 
     def groupings(self) -> list[np.ndarray]:
         """The groupings that could be the patients: the likeliest first, then ever more cautious ones.
 
         Where the cohort falls into tight groups with clear space around them, fainter likenesses are repeats too.
         """
-        loose = self._joined(_LEAST)
+        loose = self._grouped_from(_POSSIBLY_RELATED)
         margin = self._margin(loose)
-        if margin >= _CERTAIN:
+        if margin >= _CERTAIN_MARGIN:
             return [loose]
-        return [loose] * (margin >= _CLEAR) + [self._joined(_SURE), self.replicates()]
+        cautious = [self._grouped_from(_SURELY_RELATED), self.replicates()]
+        return [loose, *cautious] if margin >= _CLEAR_MARGIN else cautious
 
-    def _joined(self, least: float) -> np.ndarray:
-        codes, members = np.arange(len(self.unit)), [[sample] for sample in range(len(self.unit))]
+    def _grouped_from(self, least: float) -> np.ndarray:
+        codes, members = np.arange(len(self.residuals)), [[sample] for sample in range(len(self.residuals))]
         for first, second in self._pairs[self._pairs[:, 2] >= least, :2].astype(int):
             a, b = members[codes[first]], members[codes[second]]
             if a is b:
                 continue
             # By the mean over all their pairs, so that links cannot chain into one huge group.
-            correlation = self.unit[a].mean(axis=0) @ self.unit[b].mean(axis=0)
-            is_small = len(a) + len(b) <= _LARGEST_GROUP or correlation > _REPLICATE
+            correlation = self.residuals[a].mean(axis=0) @ self.residuals[b].mean(axis=0)
+            is_small = len(a) + len(b) <= _LARGEST_GROUP or correlation > _REPLICATE_CORRELATION
             if is_small and self._standardised(correlation) >= 0.6 * least:
                 codes[b] = codes[first]
                 a += b
@@ -125,12 +132,16 @@ class Likeness:
     def _margin(self, groups: np.ndarray) -> float:
         """How much closer a typical sample is to its own group than to the closest other sample."""
         rows = np.arange(0, len(groups), len(groups) // 300 + 1)
-        likeness = self._standardised(self.unit[rows] @ self.unit.T)
+        likeness = self._standardised(self.residuals[rows] @ self.residuals.T)
         is_own = groups[rows, None] == groups
         outside = np.where(is_own, -np.inf, likeness).max(axis=1)
         is_own[np.arange(len(rows)), rows] = False
         inside = (likeness * is_own).sum(axis=1) / np.maximum(is_own.sum(axis=1), 1)
         return float(np.median(inside - outside))
+
+
+def _unit_rows(values: np.ndarray) -> np.ndarray:
+    return values / np.maximum(np.linalg.norm(values, axis=1, keepdims=True), 1e-9)
 
 
 def _fisher(correlations: np.ndarray) -> np.ndarray:

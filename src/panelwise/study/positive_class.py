@@ -46,8 +46,3 @@ def _only_match(words: re.Pattern[str], levels: Sequence[str]) -> str | None:
     """The one level that fits, as it is spelled or with the words of a name like HealthyControl taken apart."""
     fitting = [level for level in levels if words.fullmatch(level) or words.fullmatch(_HUMP.sub(" ", level))]
     return fitting[0] if len(fitting) == 1 else None
-
-
-def names_a_state(level: str) -> bool:
-    """Whether a level is a word about a patient's state, which no plate or operator is called."""
-    return len(level) > 1 and not level.isdigit() and any(words.fullmatch(level) for words in (*_CONTROL, _CASE))

@@ -16,15 +16,18 @@ from panelwise.preprocessing import Layer, Preparation
 from panelwise.spelling import option
 from panelwise.study.asked_outcome import infer_outcome
 from panelwise.study.batches import TiedColumn, says_none, within
+from panelwise.study.coded_columns import as_sample_columns, coded_columns
+from panelwise.study.column_names import is_clinical_measure
 from panelwise.study.columns import Covariate, encode_all, named_columns, words_among
 from panelwise.study.copies import outcome_copies
 from panelwise.study.flow import Flow, FlowStep
 from panelwise.study.outcomes import Outcome, Target, as_logs
+from panelwise.study.patients import FEWEST_PATIENTS
 from panelwise.study.role import Role
-from panelwise.study.roles import FEWEST_IN_CLASS, FEWEST_PATIENTS, Roles, guess_roles
+from panelwise.study.roles import FEWEST_IN_CLASS, Roles, guess_roles
 from panelwise.study.study import Study
 
-_PRESUMED = "much of the signal lay between its levels"
+_WHY_PRESUMED_A_BATCH = "much of the signal lay between its levels"
 
 
 @dataclass(frozen=True)
@@ -45,12 +48,12 @@ class Question:
     @property
     def presumed_batches(self) -> list[str]:
         """The columns that `within` took for batches."""
-        return [guess.subject for guess in self.roles.guesses if guess.evidence == _PRESUMED]
+        return [guess.subject for guess in self.roles.guesses if guess.evidence == _WHY_PRESUMED_A_BATCH]
 
     def within(self, column: TiedColumn) -> "Question":
         """The same question, with one more column taken as a batch."""
         study = within(self.study, column.codes)
-        role = Role(column.name, "batch", _PRESUMED, "clinical", column.name)
+        role = Role(column.name, "batch", _WHY_PRESUMED_A_BATCH, "clinical", column.name)
         guesses = (*(guess for guess in self.roles.guesses if guess.subject != column.name), role)
         tied = tuple(other for other in self.roles.tied if other is not column)
         roles = replace(self.roles, design=study, tied=tied, guesses=guesses)
@@ -94,11 +97,16 @@ def build_study(
     n_features = int(is_candidate.sum())
     data = _ordered(data, rows, _without_control_probes(data, is_candidate, flow))
 
-    roles = guess_roles(data, outcome.target, outcome.y[rows], asked, seed, taken=[*outcome.columns, *required])
+    y, kept = outcome.y[rows], data.reading.get("features", ())
+    coded = coded_columns(data, kept)
+    data = _without(data, coded, "Without columns of codes", flow)
+    copies = outcome_copies(data, y, outcome.target.task, kept)
+    data = _without(data, copies, "Without copies of the outcome", flow)
+    # A copy under a name that says nothing could as well be a batch, so it is checked like any sample column.
+    taken = [*outcome.columns, *required, *(copy.subject for copy in copies if is_clinical_measure(copy.subject))]
+    roles = guess_roles(data, outcome.target, y, asked, seed, taken)
     _check_size(outcome.target, roles)
-    copies = outcome_copies(data, roles.design, data.reading.get("features", ()))
-    data = _without_copies(data, copies, flow)
-    roles = replace(roles, guesses=(*outcome.roles, *roles.guesses, *copies))
+    roles = replace(roles, guesses=(*outcome.roles, *coded, *copies, *roles.guesses))
 
     terms = tuple(Covariate.of(data.column(name)) for name in covariates)
     study = Study(
@@ -114,7 +122,7 @@ def build_study(
         target=outcome.target,
         covariates=terms,
         roles=roles,
-        n_features=n_features - len(copies),
+        n_features=n_features - len(coded) - len(copies),
         layers=layers,
         file_order=file_order,
         flow=tuple(flow.steps),
@@ -176,14 +184,13 @@ def _ordered(data: Dataset, rows: np.ndarray, columns: np.ndarray) -> Dataset:
     return data.holding(measurements, samples=data.samples.iloc[rows], features=data.features.iloc[columns])
 
 
-def _without_copies(data: Dataset, copies: Sequence[Role], flow: Flow) -> Dataset:
-    if not copies:
-        return data
-    is_copy = data.features.index.isin([role.subject for role in copies])
-    if is_copy.all():
+def _without(data: Dataset, no_markers: Sequence[Role], step: str, flow: Flow) -> Dataset:
+    """Those features become sample columns."""
+    if len(no_markers) == data.n_features:
         raise InputError(f"No feature is left: {listing(data.features.index)} only repeats the outcome.")
-    flow.add("Without copies of the outcome", features=(~is_copy).sum())
-    return data.take_features(~is_copy)
+    if no_markers:
+        flow.add(step, features=data.n_features - len(no_markers))
+    return as_sample_columns(data, [role.subject for role in no_markers])
 
 
 def _known(data: Dataset, name: str) -> np.ndarray:

@@ -12,7 +12,9 @@ from panelwise.spelling import option
 @dataclass(frozen=True)
 class Role:
     subject: str  # a column's name, or "sample ids" or "values"
-    role: Literal["patient", "batch", "control", "event", "outcome's copy", "tied to the outcome"]
+    role: Literal[
+        "patient", "batch", "control", "event", "sample column", "outcome's copy", "tied to the outcome", "passed over"
+    ]
     evidence: str
     overruled_by: str | None = None  # an option; None if the user said so
     overruling_value: str | None = None

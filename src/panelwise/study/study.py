@@ -15,8 +15,8 @@ from panelwise.study.splits import Stream, generator
 from panelwise.tasks import Task
 
 RESAMPLES = 500
-_WITHIN = 0.3  # share of the outcome's variance from which patients are compared with themselves
-_VISITS_TIED = 0.1  # p-value
+_VARIANCE_WITHIN_PATIENTS = 0.3  # share of the outcome's variance from which patients are compared with themselves
+_VISITS_TIED = 0.1  # p-value under which the number of visits goes with the outcome
 
 
 @dataclass(frozen=True)
@@ -118,17 +118,17 @@ class Design:
         """Whether the outcome varies mainly from visit to visit, as time or treatment does and body mass does not."""
         responses = self.task.responses(self.y)
         within = less_group_means(responses, self.patients)
-        return bool(within.var(axis=0).sum() > _WITHIN * responses.var(axis=0).sum())
+        return bool(within.var(axis=0).sum() > _VARIANCE_WITHIN_PATIENTS * responses.var(axis=0).sum())
 
     def exchangeable_samples(self) -> np.ndarray:
-        """The samples under which, without signal, any patient could as well have had another's outcome."""
+        """The samples for a test by shuffling, thinned so that the number of visits says nothing of the outcome."""
         _, first, patient, visits = np.unique(self.patients, return_index=True, return_inverse=True, return_counts=True)
         if visits.max() == 1 or self.is_compared_within_patients:
             return self.everyone
         if splits.varies_within_group(self.y, self.patients).mean() > 0.5:
             most = 1  # so that each patient has one outcome
         elif dependence(rankdata(visits)[:, None], self.task.responses(self.y)[first], len(first))[1] < _VISITS_TIED:
-            most = visits.min()  # or the class with fewer visits is the noisier one
+            most = visits.min()  # otherwise the class with fewer visits would be the noisier one
         else:
             return self.everyone
         order = np.lexsort((generator(self.seed, Stream.THINNING).random(len(patient)), patient))

@@ -57,7 +57,8 @@ def unresolved(names: list[str]) -> str:
     """For a verdict."""
     return (
         f"it does not survive within the levels of {listing(names)}, which may be a batch. Say what that is: "
-        f"{option('clinical', ','.join(names))} if it describes the patients, or {option('batch')} if their handling"
+        f"{option('clinical', ','.join(names))} if it describes the patients, {option('batch')} if their handling, "
+        f"or {option('groups')} if it names patients or families"
     )
 
 
@@ -65,10 +66,12 @@ def confounders(question: Question) -> pd.DataFrame:
     """How strongly batches, other tied columns, each sample's overall level and its gaps go with the outcome."""
     data, study = question.data, question.study
     factors, handling = {}, {}
+    tied = {column.name: column.codes for column in question.roles.tied}
     for guess in question.roles.guesses:
-        if guess.role in ("batch", "tied to the outcome"):
+        if guess.role in ("batch", "tied to the outcome", "passed over"):
             codes = pd.factorize(as_levels(data.column(guess.subject))[0], use_na_sentinel=False)[0]
             codes = codes if codes.max() < len(codes) / 2 else crossed(study.batches, 0 * codes)
+            codes = tied.get(guess.subject, codes)
             factors[guess.subject], handling[guess.subject] = class_indicators(codes), guess.role
     if np.ptp(visits := np.bincount(study.patients)[study.patients]):
         factors["samples a patient"] = rankdata(visits)[:, None]

@@ -16,6 +16,7 @@ from panelwise.notices import Notice, note, warning
 from panelwise.panel.guards import OTHER_SCALE, Scored
 from panelwise.spelling import option
 from panelwise.study.batches import within
+from panelwise.study.coded_columns import as_sample_columns, coded_columns
 from panelwise.study.flow import Flow
 from panelwise.study.outcomes import Outcome
 from panelwise.study.role import roles_table
@@ -38,6 +39,7 @@ def validated(
     flow = Flow(data, "Scored")
     is_used = _usable_samples(data, outcome, scored, is_new, flow)
     data, predictions = data.take_samples(is_used), scored.predictions.of(is_used)
+    data = as_sample_columns(data, [role.subject for role in coded_columns(data, record.summary.panel)])
     roles = guess_roles(data, outcome.target, outcome.y[is_used], asked, seed, outcome.columns)
     design, doubts = _allowing_for_confounders(roles, predictions)
 
