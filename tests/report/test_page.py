@@ -13,6 +13,7 @@ import panelwise as pw
 from panelwise.cli import main
 from panelwise.report import page
 from panelwise.report.figures import heat_maps
+from panelwise.report.measures import measure_meaning
 
 # pandas calls its Excel engine in a way that the engine has deprecated.
 pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells:DeprecationWarning")
@@ -74,6 +75,17 @@ def test_published_score_is_labelled_optimistic_beside_its_audit(runs):
     assert f"{result.published.value:.1f}% optimistic" in shown
     assert f"On unseen samples {result.audit.nested:.1f}%" in shown
     assert re.findall(r'class="chosen"[^>]*>([^<]+)', source(runs, "published")) == [f"{result.published.value:.3f}"]
+
+
+def test_measures_are_explained_with_the_classes_names(runs):
+    assert "Sensitivity Of the samples that are ill, the share predicted ill" in text(runs, "binary")
+    assert "Specificity Of the samples that are well, the share predicted well" in text(runs, "binary")
+    assert "PPV: b Of the samples predicted b, the share that are b" in text(runs, "multiclass")
+
+
+@pytest.mark.parametrize("kind", ["binary", "multiclass", "regression", "survival"])
+def test_every_measure_has_a_meaning(runs, kind):
+    assert [name for name in runs[kind].metrics if not measure_meaning(name, runs[kind].target)] == []
 
 
 def test_methods_follow_the_run(runs):

@@ -31,7 +31,7 @@ class GroupingOptions(Options):
 class QuestionOptions(GroupingOptions):
     target: Column | None = setting(
         None,
-        "What to predict: a sample column, or a feature by id or gene symbol. With `event`, the time (A, or A,B).",
+        "What to predict: a sample column, or a feature by id or gene symbol. For survival, the column of times.",
         "str, Series or array",
     )
     positive: Label | None = setting(None, "The level that counts as positive, or as the event.")

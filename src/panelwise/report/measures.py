@@ -7,7 +7,7 @@ from panelwise.report.formats import sentence_case
 _NAMES = {"observed less predicted rate": "Observed minus predicted rate"}
 
 _MEANINGS = {
-    "AUC": "Area under the ROC curve: 0.5 is a coin toss, 1 is perfect",
+    "AUC": "Area under the ROC curve",
     "C-index": "How well patients are ordered by risk: 0.5 is a coin toss, 1 is perfect",
     "R²": "The share of the outcome's variation that is predicted",
     "PR-AUC": "Area under the precision-recall curve",

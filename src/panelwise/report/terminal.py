@@ -159,7 +159,7 @@ def _stratify(record: Record[StratifySummary]) -> list[list[str]]:
     ]
     sections = [
         [
-            f"By {summary.design.evaluation}",
+            f"Performance in held-out patients ({summary.design.evaluation})",
             *aligned([("patients", "markers", "accuracy", "sensitivity", "specificity", "PPV", "NPV"), *rows]),
         ]
     ]

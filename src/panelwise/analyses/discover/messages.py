@@ -17,7 +17,7 @@ def verdict(summary: DiscoverSummary, presumed_batches: list[str]) -> str:
         return f"No signal is claimed, since {unresolved(summary.unexplained)}. The panel is unsupported."
     outcome = "the time to the event" if summary.target.event else summary.target.name
     covariates = " and ".join(summary.covariates)
-    batches = f" within {listing(summary.batch)}" if summary.batch else ""
+    batches = f" (comparing samples within each {' and '.join(summary.batch)})" if summary.batch else ""
     doubt = f" There seemed to be a signal, but {unresolved(presumed_batches)}." if presumed_batches else ""
     p_value = "" if summary.p_value is None else f"(p = {summary.p_value:.2g})"
     if summary.signal is False:

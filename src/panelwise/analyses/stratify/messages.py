@@ -11,16 +11,16 @@ from panelwise.wording import counted
 
 
 def verdict(summary: StratifySummary) -> str:
-    by, caution = summary.by, "Lists that merely differ are no evidence of that: they differ by chance too."
+    by, caution = summary.by, "Different lists of markers are no evidence, since lists differ by chance too."
     if summary.signal is None:
         return f"It was not tested whether markers act differently by {by}. {caution}"
     if not summary.signal:
         return f"The data do not support markers that are specific to {by} (p = {summary.p_value:.2g}). {caution}"
     count = summary.n_interactions
     which = (
-        f"{counted(count, 'feature')} can be named (interaction q ≤ {LEVEL})"
+        f"{counted(count, 'feature')} can be shown to differ (q ≤ {LEVEL})"
         if count
-        else "No single feature can be named"
+        else "No single feature can be shown to differ"
     )
     return f"The data support that some markers act differently by {by} (p = {summary.p_value:.2g}). {which}."
 
@@ -45,7 +45,7 @@ def list_notices(
         sizes = ", ".join(f"{len(panel.markers)} for {level!r}" for level, panel in panels.items())
         text = (
             f"The scores are those of each stratum's whole list ({sizes}), so that is what the saved panel has. "
-            "The markers shown are those that were kept most steadily."
+            "The markers shown are those that were chosen most often."
         )
         notices.append(note("whole_lists_saved", text))
     return notices

@@ -13,7 +13,7 @@ from panelwise.wording import counted, with_interval
 def scoring_warnings(data: Dataset, panels: list[Panel], scored: Scored) -> list[Notice]:
     warnings = list(scored.warnings)
     if any(panel.supported is False for panel in panels):
-        text = "This panel is unsupported: in its own run it did not clearly beat chance."
+        text = "This panel is unsupported: in the cohort where it was found, it did not clearly beat chance."
         warnings.insert(0, warning("panel_unsupported", text))
     if uncalled := list(data.samples.index[~scored.is_ranked]):
         text = (
@@ -37,9 +37,9 @@ def verdict(summary: PredictSummary) -> str:
     if not summary.n_called:
         text += f", since they are on another scale than in training. Its scores as they are give {figure}."
     elif summary.n_validated < summary.n_samples:
-        text += f". In the {summary.n_validated:,} that can validate it, with no refit: {figure}."
+        text += f". In the {summary.n_validated:,} that are new and have an outcome, without refitting: {figure}."
     else:
-        text += f", with no refit: {figure}."
+        text += f", without refitting: {figure}."
     if summary.training_estimate:
-        text += f" Its own run expected {with_interval(summary.training_estimate)}."
+        text += f" The estimate from the training cohort was {with_interval(summary.training_estimate)}."
     return text
