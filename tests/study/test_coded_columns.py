@@ -23,6 +23,8 @@ def roles_of(question):
         ("shipment", 1 + Y),
         ("SHIPMENT", MOSTLY_Y),
         ("Lieferung", 4711 + 500 * MOSTLY_Y),
+        ("KIT", 1 + Y),
+        ("draw_date", 20190101 + 10_000 * Y + 100 * RNG.integers(0, 9, 90) + RNG.integers(0, 27, 90)),
     ],
 )
 def test_a_numbered_batch_is_checked_and_is_no_marker(name, codes):
@@ -39,7 +41,7 @@ def test_a_numbered_batch_among_counts_goes_by_its_name():
     assert {"Kit", "Actb"} <= set(question.data.features.index)
 
 
-@pytest.mark.parametrize(("name", "first"), [("family", 1), ("litter", 101), ("Wurf", 1), ("Wurf", 2300)])
+@pytest.mark.parametrize(("name", "first"), [("family", 1), ("litter", 101), ("Wurf", 1), ("Wurf", 2300), ("FID", 1)])
 def test_numbered_families_stay_together(name, first):
     family = RNG.permutation(90) // 3
     question = study_of(X.assign(**{name: first + family}), SAMPLES.assign(y=family % 2))
@@ -93,7 +95,7 @@ def test_a_clinical_copy_is_no_marker_and_no_batch(name, values):
 
 
 def test_a_copy_whose_name_says_nothing_may_be_a_batch():
-    question = study_of(X.assign(QX=10 + 10 * Y), SAMPLES)
+    question = study_of(X.assign(QX=0.3 + 2 * Y), SAMPLES)
     assert {("QX", "outcome's copy"), ("QX", "tied to the outcome")} <= roles_of(question)
 
 

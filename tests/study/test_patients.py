@@ -55,6 +55,12 @@ def test_strangers_are_left_apart(world, seed):
     assert study_of(*world.draw(seed)).study.n_patients >= 0.99 * world.n
 
 
+def test_patients_with_one_sample_do_not_hide_those_with_several():
+    X, samples, patient = repeats(0)
+    patient = np.where(patient < 4, 100 + 2 * np.arange(90) + patient % 2, patient)
+    assert_grouped_as(study_of(X, samples.assign(nest=[f"N{each}" for each in patient])), pd.Series(patient, X.index))
+
+
 def many_samples(sizes, shared_variance):
     rng = np.random.default_rng(0)
     patient = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
@@ -79,6 +85,13 @@ def test_patients_with_many_samples_are_found(sizes, evidence):
 def test_too_few_look_alike_groups_are_pointed_out():
     question = study_of(*many_samples([20] * 4, 0.5)[:2])
     assert "--groups" in next(notice.text for notice in question.notices if notice.code == "samples_look_related")
+
+
+@pytest.mark.parametrize("stems", [["CON", "T2D"], [f"TCGA-{site:02}" for site in range(6)]])
+def test_a_class_or_a_hospital_in_the_ids_is_no_patient(stems):
+    X, samples, _ = repeats(0, p=8)
+    ids = [f"{stems[row % len(stems)]}-{row:04}" if row < 84 else f"TCGA-{row}-0001" for row in range(90)]
+    assert study_of(X.set_axis(ids), samples.assign(y=np.arange(90) % 2).set_axis(ids)).study.n_patients == 90
 
 
 def test_subtypes_in_a_column_are_no_patients():

@@ -31,14 +31,20 @@ def coded_columns(data: Dataset, kept: Collection[str]) -> list[Role]:
     values_tell = usual.are_measured and not usual.are_whole
     evidence: dict[str, str] = {}
     if values_tell:
-        found = [place for place in whole if _could_be_a_label(names[place]) and _are_labels(data.values[:, place])]
+        found = [
+            place
+            for place in whole
+            if _are_labels(data.values[:, place]) and not _is_molecular_score(names[place], data.values[:, place])
+        ]
         if len(found) <= min(_MOST_BY_VALUES, data.n_features / 2):
             evidence = dict.fromkeys(names[found], "it holds codes, where the other features hold measurements")
     # A gene's symbol has a digit or capitals, and skipping those keeps a whole genome quick.
     plain = whole[~names[whole].str.fullmatch(r"[A-Z]{1,4}|[A-Za-z]*\d[\w.-]*|Kit|\w*_at")]
     for place in plain:
         name, values = names[place], data.values[:, place]
-        if _is_named_as_a_label(name) and _repeat(values) and (values_tell or len(words_of(name).split()) <= 2):
+        if "date" in words_of(name).split() and not (np.nan_to_num(values) % 1).any():
+            evidence[name] = "it holds dates"
+        elif _is_named_as_a_label(name) and _repeat(values) and (values_tell or len(words_of(name).split()) <= 2):
             evidence.setdefault(name, "it holds codes, and is named like a batch or a family")
     roles = [
         Role(name, "sample column", reason, "features", name)
@@ -67,10 +73,13 @@ def _is_named_as_a_label(name: str) -> bool:
     return is_about_handling(name) or is_about_relatives(name)
 
 
-def _could_be_a_label(name: str) -> bool:
-    """A name with a symbol in it, such as HER2, BRAF or p53, belongs to a molecular score."""
+def _is_molecular_score(name: str, values: np.ndarray) -> bool:
+    """A call or a grade from 0 to 3, under a name with a symbol in it, such as HER2, BRAF or p53."""
+    if name == "KIT":  # the gene is mutated or not, and kits are numbered from 1
+        return np.nanmin(values) == 0
     has_symbol = re.search(r"(?<![A-Za-z])([A-Z]{2,4}|[A-Za-z]{1,2}\d{2,})(?![A-Za-z])", name)
-    return not (is_about_a_variant(name) or has_symbol) or (_is_named_as_a_label(name) and name != "KIT")
+    is_molecular = is_about_a_variant(name) or (has_symbol and np.nanmin(values) >= 0 and np.nanmax(values) <= 3)
+    return bool(is_molecular) and not _is_named_as_a_label(name)
 
 
 def _repeat(values: np.ndarray) -> bool:

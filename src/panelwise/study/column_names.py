@@ -18,7 +18,7 @@ _HANDLING = re.compile(
     r"|biobank|reagent|buffer|extraction|prep|preparation|processing|protocol|platform|assay|array|library|sequenc\w+"
     r"|collection|collected|draw|drawn|thaw\w*|frozen|anticoagulant|matrix|ha?emoly\w+)s?(id|no)?\b"
 )
-_RELATIVES = re.compile(rf"(fam(ily)?|litter|cage|household|pedigree|twin|pair|sibship|dam|mother){_NUMBERING}")
+_RELATIVES = re.compile(rf"(fam(ily)?|fid|litter|cage|household|pedigree|twin|pair|sibship|dam|mother){_NUMBERING}")
 _BODY = re.compile(
     r"\b(tumou?r|cancer|primary|biopsy|tissue|body|anatom\w+|metasta\w+|lesion|disease|infection|wound|fracture)\b"
 )
@@ -52,9 +52,7 @@ _STATE = re.compile(
     r"|vehicle|remission|relapsed?"
 )
 _STATE_QUALIFIERS = {"non", "no", "not", "adjacent", "primary", "solid", "tissue", "donor", "volunteer", "patient"}
-_FINDING = re.compile(
-    r"pos(itive)?|neg(ative)?|present|absent|mild|moderate|severe|high|low|never|former", re.IGNORECASE
-)
+_FINDING = re.compile(r"yes|true|pos(itive)?|neg(ative)?|present|absent|mild|moderate|severe|high|low|never|former")
 
 
 def is_technical(name: str, levels: Collection[str]) -> bool:

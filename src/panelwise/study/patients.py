@@ -182,7 +182,7 @@ def _are_small(groups: np.ndarray) -> bool:
 def _are_several(groups: np.ndarray) -> bool:
     """Whether there are enough groups to be patients, of whatever size."""
     sizes = np.unique(groups, return_counts=True)[1]
-    return bool(len(sizes) >= _FEWEST_GROUPS and 1 < sizes.max() <= len(groups) / 2)
+    return bool(_are_small(groups) or ((sizes > 1).sum() >= _FEWEST_GROUPS and sizes.max() <= len(groups) / 2))
 
 
 def _is_of_unknown_kind(column: pd.Series) -> bool:
@@ -202,12 +202,14 @@ def _candidates(data: Dataset, taken: Collection[str]) -> Iterator[tuple[str, np
         is_named = _PATIENT.fullmatch(name) and 2 < levels.nunique() < levels.count()
         # Numbers that only happen to repeat are a measurement.
         are_labels = numbers is None or is_about_relatives(name) or (np.bincount(groups)[groups] > 1).mean() >= 0.8
-        if is_named or (are_labels and (_are_small(groups) or (_are_several(groups) and _is_of_unknown_kind(column)))):
+        if is_named or (are_labels and _are_several(groups) and (_are_small(groups) or _is_of_unknown_kind(column))):
             yield name, groups, ""
     ids = list(data.samples.index)
     stems = [found[1] or found[2] if (found := _STATED_STEM.fullmatch(sample)) else sample for sample in ids]
     if _are_several(groups := _codes([stem.casefold() for stem in stems])):
         yield "sample ids", groups, "their ids are those of replicates, visits or aliquots"
+    if all(sample.upper().startswith("TCGA") for sample in ids):  # a shorter stem is the hospital's
+        return
     parts = [_PARTS.split(sample.casefold()) for sample in ids]
     pieces = [*(slice(stop) for stop in range(1, min(max(map(len, parts)), 8))), slice(-1), slice(1, None)]
     for piece in pieces:
@@ -236,7 +238,8 @@ def _share_an_outcome(groups: np.ndarray, design: Design) -> bool:
     if within > 0.25 * freedom * responses.var(axis=0).sum():
         return False
     shuffled = responses[rng.permuted(np.tile(design.everyone, (_SHUFFLES, 1)), axis=1).T]
-    return bool(((less_group_means(shuffled, groups) ** 2).sum(axis=(1, 2)) <= within + 1e-9).mean() < 0.005)
+    within_each_shuffle = (less_group_means(shuffled, groups) ** 2).sum(axis=(0, 2))
+    return bool((within_each_shuffle <= within + 1e-9).mean() < 0.005)
 
 
 def _described(data: Dataset, groups: np.ndarray) -> str:
