@@ -127,3 +127,13 @@ def test_a_few_cases_in_the_right_units_are_scored(tight, count):
     result, X, y = tight
     for start in range(0, 48, 4):
         assert result.predict(X[y == 1][start : start + count])["prediction"].notna().all()
+
+
+def test_a_validation_keeps_shallow_strangers_and_drops_multiplied_training_samples():
+    world = World(n=60, p=150, markers=3, effect=2, measured_as="counts")
+    (X, samples), (new, outcomes) = world.draw(0), world.draw(1)
+    X.iloc[0], shallow = X.iloc[0] // 8, new // 8
+    mixed = pd.concat([X[:20] * 1000, shallow]).set_axis([f"new{number}" for number in range(80)])
+    validated = quick(X, samples).validate(mixed, [*samples["y"][:20], *outcomes["y"]], allow_scale_shift=True)
+    (seen,) = (each for each in validated.summary["notices"] if each["code"] == "seen_in_training")
+    assert seen["facts"]["samples"] == list(mixed.index[:20])

@@ -20,7 +20,7 @@ def test_saved_panels_predict_as_they_did(path):
     pd.testing.assert_frame_equal(predicted[is_called], expected[is_called], check_dtype=False, rtol=1e-9)
 
 
-@pytest.mark.parametrize("name", ["discover", "stratify", "published"])
+@pytest.mark.parametrize("name", sorted(path.parent.name for path in SAVED.glob("*/result.json")))
 def test_saved_runs_open_whole_and_draw_their_reports(name, tmp_path):
     result = pw.load(SAVED / name)
     assert result.summary == json.loads((SAVED / name / "result.json").read_bytes())
@@ -29,3 +29,12 @@ def test_saved_runs_open_whole_and_draw_their_reports(name, tmp_path):
         assert len(result.tables[table]) == len(columns[0]["values"])
     result.write_report(tmp_path)
     assert result.verdict[:12] in (tmp_path / "report.html").read_text(encoding="utf-8").replace("&#39;", "'")
+
+
+def test_saved_runs_keep_their_typed_fields_and_figures():
+    scored, validated, compared = (pw.load(SAVED / name) for name in ("predict", "validation", "compare"))
+    assert (scored.n_called, scored.estimate) == (4, None)
+    assert (validated.n_validated, validated.estimate.value) == (24, validated.summary["estimate"]["value"])
+    assert sorted(compared.shared) == ["A", "C"]
+    assert {"enrichment", "network"} <= set(pw.load(SAVED / "context").tables)
+    assert "network" in pw.load(SAVED / "context").plots

@@ -19,7 +19,7 @@ _TABLE = {
     "description": "The omics table. A list or dict of several are layers of the same patients.",
 }
 _NEW_SAMPLES = {
-    "type": "dict or Series, or anything that `read` takes",
+    "type": "dict, Series, list of dicts, or anything that `read` takes",
     "description": "The new samples, which need only the panel's columns. A dict or Series of values is one patient.",
 }
 _OUTCOME = {

@@ -134,6 +134,8 @@ def predict(saved: Result | str | os.PathLike[str], call: PredictCall) -> Predic
     >>> validation = pw.predict(result, X[60:], y[60:])
     >>> validation.estimate, validation.predictions
     """
+    if not isinstance(saved, Result | str | os.PathLike):
+        raise InputError(f"The first argument is a result or the folder of its run, not a {type(saved).__name__}.")
     return apply_panel(saved.record if isinstance(saved, Result) else storage.load(saved), saved, call)
 
 

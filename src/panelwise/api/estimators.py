@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
+from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
 from scipy.special import logit
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -17,12 +18,14 @@ from panelwise.analyses.discover.final_fit import final_fit
 from panelwise.analyses.discover.method import method_for
 from panelwise.api.calls import DiscoverCall
 from panelwise.api.objects import as_columns
+from panelwise.errors import listing
 from panelwise.execution.workers import Workers, job_count
 from panelwise.study.question import build_study, preparation_from
 from panelwise.tasks import Predictions
 from panelwise.validation.estimate import cross_validate, outer_folds
 from panelwise.validation.fold import preprocess_everyone
 
+_FEWEST_IN_A_CLASS = 3
 _SHARED_DOCS = """
 
     `fit` does what `discover` does to find its panel: it prepares the raw values, finds repeated samples, ranks the
@@ -35,8 +38,8 @@ _SHARED_DOCS = """
         The most markers in the panel; by default 20.
     min_features : int, default=1
         The fewest markers in the panel.
-    selector : str or scikit-learn selector, default="vote"
-        As in `discover`.
+    selector : str or scikit-learn selector, optional
+        As in `discover`, with the same default.
     models : str or list of str, optional
         As in `discover`.
     repeats : int, optional
@@ -68,7 +71,7 @@ class _PanelEstimator(BaseEstimator):
         max_features: int | None = None,
         *,
         min_features: int = 1,
-        selector: Any = "vote",
+        selector: Any = DiscoverCall.selector,
         models: Sequence[str] = (),
         repeats: int | None = None,
         n_jobs: int | None = None,
@@ -98,7 +101,7 @@ class _PanelEstimator(BaseEstimator):
             selector=self.selector,
             models=self.models,
             repeats=self.repeats,
-            jobs=self.n_jobs or 1,
+            jobs=effective_n_jobs(self.n_jobs),
             seed=self.random_state if is_seed else check_random_state(self.random_state).randint(2**31),
             **question,
         )
@@ -127,9 +130,11 @@ class PanelClassifier(ClassifierMixin, _PanelEstimator):
         """Find the panel. `groups` names each sample's patient; without it, repeats are found from the values."""
         values, labels = validate_data(self, X, y, dtype=float, ensure_all_finite="allow-nan", ensure_min_samples=10)
         check_classification_targets(labels)
-        self.classes_, codes = np.unique(labels, return_inverse=True)
+        self.classes_, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
         if len(self.classes_) < 2:
             raise ValueError("y has only one class, and a panel needs two or more.")
+        if rare := self.classes_[counts < _FEWEST_IN_A_CLASS].tolist():
+            raise ValueError(f"Each class needs {_FEWEST_IN_A_CLASS} samples. Leave out or merge {listing(rare)}.")
         return self._fit(values, codes, groups, task="binary" if len(self.classes_) == 2 else "multiclass")
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:

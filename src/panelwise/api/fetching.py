@@ -38,7 +38,7 @@ def fetch(
 
     Examples
     --------
-    >>> cohort = read(fetch("GSE2990", out="validation"))
+    >>> cohort = pw.read(pw.fetch("GSE2990", out="validation"))
     """
     folder, data = fetch_study(accession, None if out is None else Path(out), part, overwrite, verbose)
     if verbose:

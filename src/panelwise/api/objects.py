@@ -5,6 +5,7 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from panelwise import readers
@@ -15,6 +16,7 @@ from panelwise.spelling import option
 
 Call = TypeVar("Call", bound=AnalysisCall)
 
+_ID = "sample_id"
 _ONE_COLUMN = ("target", "event", "groups", "by")
 _SEVERAL_COLUMNS = ("covariates", "subgroups", "batch", "clinical")
 
@@ -49,14 +51,39 @@ def _as_names(data: Dataset, given: tuple[Any, ...], role: str) -> tuple[Dataset
     return data, names
 
 
-def one_patient_as_table(data: Any, features: Collection[str]) -> Any:
-    """A Series, or a dict of single values, as a table with one row. A dict of tables stays what it is: layers."""
-    if isinstance(data, Mapping):
-        has_values = any(isinstance(value, Real) or name in features for name, value in data.items())
-        if not has_values or not all(map(pd.api.types.is_scalar, data.values())):
-            return data
-        data = pd.Series(data)
-    if not isinstance(data, pd.Series):
-        return data
-    ids = pd.Index(["patient" if data.name is None else str(data.name)], name="sample_id")
-    return pd.DataFrame([data.tolist()], ids, data.index)
+def patients_as_table(data: Any, features: Collection[str]) -> Any:
+    """One patient (a dict, a Series or a row of an array), a list of dicts, or a dict of columns, as a table.
+
+    Anything else stays what it is. A dict of tables is layers.
+    """
+    if isinstance(data, np.ndarray) and data.ndim == 1:
+        return data[None]
+    if isinstance(data, pd.Series):
+        return _with_ids(
+            pd.DataFrame([data.tolist()], columns=data.index), "patient" if data.name is None else data.name
+        )
+    if isinstance(data, list | tuple) and data and all(_is_patient(each, features) for each in data):
+        return _with_ids(pd.DataFrame(list(data)))
+    if _is_patient(data, features):
+        return patients_as_table(pd.Series(data), features)
+    if isinstance(data, Mapping) and data and all(map(_is_column, data.values())):
+        if len(set(map(len, data.values()))) > 1:
+            raise InputError("The columns differ in length. Give each one value for every sample.")
+        return _with_ids(pd.DataFrame(data))
+    return data
+
+
+def _is_patient(data: Any, features: Collection[str]) -> bool:
+    if not isinstance(data, Mapping) or not all(map(pd.api.types.is_scalar, data.values())):
+        return False
+    return any(isinstance(value, Real) or name in features for name, value in data.items())
+
+
+def _is_column(values: Any) -> bool:
+    return isinstance(values, list | tuple | np.ndarray | pd.Series) and all(map(pd.api.types.is_scalar, values))
+
+
+def _with_ids(table: pd.DataFrame, only_id: object = None) -> pd.DataFrame:
+    if _ID in table:
+        return table.set_index(_ID)
+    return table if only_id is None else table.set_axis(pd.Index([str(only_id)], name=_ID))

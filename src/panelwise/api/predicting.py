@@ -9,7 +9,7 @@ from panelwise.analyses.common.record import Record
 from panelwise.analyses.validate import run as validate
 from panelwise.analyses.validate.summary import PredictSummary
 from panelwise.api.calls import PredictCall
-from panelwise.api.objects import one_patient_as_table
+from panelwise.api.objects import patients_as_table
 from panelwise.api.result import Result
 from panelwise.api.run import Run
 from panelwise.api.signatures import takes_also
@@ -39,7 +39,7 @@ class PredictResult(Result, PredictSummary):
 def apply_panel(saved: Record, named_as: Any, call: PredictCall) -> PredictResult:
     """`named_as` stands for the panel in the command that repeats the run."""
     panels = validate.saved_panels(saved)
-    run = Run("predict", replace(call, data=one_patient_as_table(call.data, panels.features)), [named_as])
+    run = Run("predict", replace(call, data=patients_as_table(call.data, panels.features)), [named_as])
     data = run.read(panels.features, panels.reading.recipe)
     with Workers():  # for its limit on threads
         record = validate.predict(saved, data, run.call, call.seed)

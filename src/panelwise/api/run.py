@@ -15,6 +15,7 @@ from panelwise.api.objects import as_columns
 from panelwise.api.progress import ProgressDisplay
 from panelwise.api.result import Result
 from panelwise.dataset import Dataset
+from panelwise.errors import Cancelled
 from panelwise.execution.checkpoints import Checkpoints
 from panelwise.execution.progress import Progress
 from panelwise.execution.workers import Workers, job_count
@@ -54,6 +55,8 @@ class Run(Generic[Call]):
             self.folder.claim(self._command_line())
         self._say(terminal.reading(self.how_read, data))
         self.said = list(data.notes)
+        if self.call.cancel is not None and self.call.cancel.is_set():
+            raise Cancelled("The run was cancelled after the data were read.")
         return data
 
     def read_another(self, source: Any, samples: Sequence[Any], like: Dataset) -> Dataset:

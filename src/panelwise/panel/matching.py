@@ -57,6 +57,11 @@ def matched(panel: Panel, data: Dataset, asked: GuardOptions) -> tuple[Dataset, 
     """The data with all that the panel needs, and warnings; or an error that says what they lack."""
     _refuse_namesakes(panel, data)
     absent = _absent_markers(panel, data)
+    if (as_text := [name for name in absent if name in data.samples]) and not asked.allow_missing_markers:
+        cells = data.samples[as_text[0]].dropna().unique()
+        raise InputError(
+            f"The marker {as_text[0]!r} was not read as numbers: it has {listing(cells, 3)}. Correct that."
+        )
     if not data.features.index.isin(panel.ranges.watched).any():
         raise InputError(
             f"The data have none of the panel's markers ({listing(absent)}); their features are "
@@ -78,6 +83,10 @@ def matched(panel: Panel, data: Dataset, asked: GuardOptions) -> tuple[Dataset, 
     warnings = [warning("markers_absent", text, "allow_missing_markers", markers=absent)] if absent else []
     warnings += _check_references(panel, data, asked)
     for covariate in panel.covariates:
+        try:
+            data.column(covariate.name)
+        except InputError as error:
+            raise InputError(f"The panel needs the covariate {covariate.name!r}. {error}") from None
         if (gaps := np.isnan(covariate.encode(data)[:, 0])).all():
             raise InputError(f"The covariate {covariate.name!r} is empty, and the panel needs it. Fill it in.")
         if gaps.any():

@@ -76,6 +76,12 @@ class MRMRSelector(_Selector):
     ----------
     selected_ : ndarray
         Columns in the order picked.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(60, 30))
+    >>> MRMRSelector(1).fit(X, X[:, 7] > 0).selected_.tolist()
+    [7]
     """
 
     def __init__(self, n_features: int | None = None, *, criterion: str = "quotient", task: str = "auto") -> None:
@@ -110,6 +116,12 @@ class LassoSelector(_Selector):
     alpha_ : float, or one for each class
     selected_ : ndarray
         Columns by falling absolute coefficient.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(60, 30))
+    >>> LassoSelector(alpha=0.25).fit(X, X[:, 7] > 0).selected_.tolist()
+    [7]
     """
 
     def __init__(self, alpha: float | None = None, *, cv: Any = 10, task: str = "auto") -> None:
@@ -137,11 +149,22 @@ class LassoSelector(_Selector):
 class BWRatioSelector(_Selector):
     """The features with the largest ratio of between-class to within-class sums of squares.
 
+    Parameters
+    ----------
+    n_features : int, default=25
+        How many to keep.
+
     Attributes
     ----------
     scores_ : ndarray of shape (n_features,)
     selected_ : ndarray
         Columns by falling ratio.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(60, 30))
+    >>> BWRatioSelector(1).fit(X, X[:, 7] > 0).selected_.tolist()
+    [7]
     """
 
     def __init__(self, n_features: int = 25) -> None:
