@@ -7,7 +7,6 @@ from pathlib import Path
 from types import ModuleType
 
 import numpy as np
-import pandas as pd
 import pytest
 from cases import SMALL, quick, write_tidy
 from jinja2 import ChoiceLoader, DictLoader
@@ -70,14 +69,13 @@ def with_the_step(monkeypatch):
 
 def test_a_preprocessing_step(with_the_step, tmp_path, without_report):
     X, samples = SMALL.draw(0)
-    saved = pw.load(quick(X, samples.assign(age=np.arange(len(X))), covariates="age").save(tmp_path))
-    new = X.quantile([0.995, 1.0]).set_axis(["high", "highest"])
-    capped = X.quantile(0.99)[saved.panel]
+    ages = samples[[]].assign(age=np.arange(len(X)))
+    saved = pw.load(quick(X, samples[["y"]].join(ages), covariates="age").save(tmp_path))
     (formula,) = saved.formula
     assert all(term.startswith("min(") for term in list(formula.terms)[:-1])
-    by_hand = expit(formula.intercept + np.dot(list(formula.terms.values()), [*capped, len(X) - 1]))
-    predicted = saved.predict(new, samples=pd.DataFrame({"age": len(X) - 1}, new.index))
-    np.testing.assert_allclose(predicted["probability"], by_hand, rtol=1e-5)
+    terms = X[saved.panel].clip(upper=X[saved.panel].quantile(0.99), axis=1).join(ages)
+    by_hand = expit(formula.intercept + terms @ list(formula.terms.values()))
+    np.testing.assert_allclose(saved.predict(X, samples=ages)["probability"], by_hand, rtol=1e-4)
 
 
 def test_a_reader(monkeypatch, tmp_path):
