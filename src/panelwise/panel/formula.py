@@ -74,7 +74,8 @@ def loading_rules(panel: Panel) -> list[LoadingRule]:
             levels = normaliser.levels if normaliser.logged else np.exp2(normaliser.levels)
             references = ["total"] if normaliser.method == "total" else list(names[normaliser.features])
             typical = dict(zip(references, levels, strict=True))
-            rules.append(LoadingRule(loading.loading_name(layer), _rule(normaliser), typical))
+            undone = f", with each value x taken as {normaliser.base:.10g}^x - 1" if normaliser.base else ""
+            rules.append(LoadingRule(loading.loading_name(layer), _rule(normaliser) + undone, typical))
     return rules
 
 

@@ -3,13 +3,26 @@
 import numpy as np
 from scipy.stats import spearmanr
 
-from panelwise.kernels.scaling import moments
+from panelwise.kernels.scaling import extremes, moments
 from panelwise.preprocessing.scales import skews
-from panelwise.preprocessing.settings import Outcomes
+from panelwise.preprocessing.settings import LARGE_TABLE, Outcomes
 
 _CUT_OFF_SKEW = 0.3  # a normal distribution that lacks its lowest tenth has 0.5
 _MOST_FEATURES = 0.3  # the share of features that lean one way, less those that lean the other
 _FALSE_ALARM = 0.01  # the chance that random gaps make some feature of a layer look switched off in one group
+_HEAP = 3  # samples
+
+
+def heaps(columns: np.ndarray) -> np.ndarray:
+    """-1 or 1 where several samples share a feature's lowest or highest value, else 0.
+
+    Such a value was not measured: it fills a gap, or is a cap such as a Ct of 40.
+    """
+    sides = np.zeros(columns.shape, int)
+    for side, ends in zip((-1, 1), extremes(columns), strict=True):
+        at_end = columns == ends[:, None]
+        sides[at_end & (at_end.sum(axis=1, keepdims=True) >= _HEAP)] = side
+    return sides
 
 
 def follow_plexes(is_gap: np.ndarray) -> bool:
@@ -39,11 +52,9 @@ def are_non_detects(logs: np.ndarray) -> bool:
 def follow_sample_quality(is_gap: np.ndarray, outcomes: Outcomes | None) -> bool:
     """Whether one group's samples lack more of most features. As low values, such gaps would all pass for markers."""
     totals = is_gap.sum(axis=0)
-    if outcomes is None or len(is_gap) < 50 or not np.ptp(totals) or outcomes.p_values(totals[None])[0] > 0.01:
+    if outcomes is None or len(is_gap) < LARGE_TABLE or not np.ptp(totals) or outcomes.p_values(totals[None])[0] > 0.01:
         return False
-    centred = outcomes.responses - outcomes.responses.mean(axis=0)
-    leanings = is_gap @ (centred @ (centred.T @ totals))
-    return bool(np.sign(leanings.round(6)).mean() >= _MOST_FEATURES)
+    return outcomes.leaning(is_gap, totals) >= _MOST_FEATURES
 
 
 def are_switched_off(is_gap: np.ndarray, outcomes: Outcomes, width: int) -> np.ndarray:

@@ -80,7 +80,7 @@ class Preprocessor:
         new_places[needed] = np.arange(len(needed))
         moved = tuple(each and replace(each, features=new_places[each.features]) for each in normalisers)
         steps = {name: step.of_features(features) for name, step in self.steps.items()}
-        return needed, Preprocessor(steps | {"loading": RemoveLoading(layers, moved)})
+        return needed, Preprocessor(steps | {"loading": replace(self.loading.of_features(features), normalisers=moved)})
 
 
 def learn(

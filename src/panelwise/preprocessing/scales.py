@@ -3,6 +3,7 @@
 import numpy as np
 
 from panelwise.kernels.scaling import moments
+from panelwise.preprocessing.settings import LARGE_TABLE
 
 
 def log_scale(columns: np.ndarray, cofactors: np.ndarray) -> np.ndarray:
@@ -25,6 +26,14 @@ def undo_log_scale(values: np.ndarray, cofactor: float) -> np.ndarray:
     return np.exp2(values) if cofactor == 0 else cofactor * np.sinh(values * np.log(2))
 
 
+def undo_log1p(values: np.ndarray, base: float) -> np.ndarray:
+    """The amounts behind log(1 + amount). A `base` of 0 means that no log was taken."""
+    if not base:
+        return values
+    # The cap keeps values in other units finite, so that the guards can name them.
+    return np.where(np.isinf(values), values, np.expm1(np.minimum(values * np.log(base), 200)))
+
+
 def cofactors_for(columns: np.ndarray) -> np.ndarray:
     """0 for a positive feature; else half its typical size, which follows any change of units."""
     cofactors = np.zeros(len(columns))
@@ -40,20 +49,20 @@ def skews(columns: np.ndarray) -> np.ndarray:
     return moments(z * z * z)[1]
 
 
-def continuous(probe: np.ndarray) -> np.ndarray:
-    """The features with more than a few distinct values: not flags, genotypes or constants."""
-    return probe[(np.diff(np.sort(probe, axis=1), axis=1) > 0).sum(axis=1) >= 4]
+def are_continuous(columns: np.ndarray) -> np.ndarray:
+    """Which features have more than a few distinct values: not flags, genotypes or constants."""
+    return (np.diff(np.sort(columns, axis=1), axis=1) > 0).sum(axis=1) >= 4
 
 
 def could_be_counts(probe: np.ndarray) -> bool:
     """Whole numbers from zero up, beyond the 0, 1 and 2 of genotypes."""
     seen = probe[~np.isnan(probe)]
-    return len(probe) >= 50 and len(seen) > 0 and seen.min() == 0 and seen.max() > 2 and not (seen % 1).any()
+    return len(seen) > 0 and seen.min() == 0 and seen.max() > 2 and not (seen % 1).any()
 
 
 def are_counts(probe: np.ndarray) -> bool:
     """Scores and ratings are whole numbers too, but stay small."""
-    return could_be_counts(probe) and bool(np.nanmax(probe) >= 100)
+    return len(probe) >= LARGE_TABLE and could_be_counts(probe) and bool(np.nanmax(probe) >= 100)
 
 
 def wants_logs(measured: np.ndarray) -> bool:

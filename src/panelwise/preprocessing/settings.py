@@ -8,6 +8,8 @@ from scipy.special import chdtrc
 from panelwise.kernels.relevance import explained_ratios
 
 CLIP = 8.0  # standard deviations; one wild value must not decide a fit
+# Numbers of features. Most of a targeted panel may truly rise in one group, but not most of a large table.
+SMALL_TABLE, LARGE_TABLE = 20, 50
 
 
 @dataclass(frozen=True)
@@ -51,3 +53,14 @@ class Outcomes:
         """For each row of values, the test of no tie to the outcome."""
         ratios = explained_ratios(np.asarray(rows, float).T, self.responses)[0]
         return chdtrc(max(self.responses.shape[1] - 1, 1), self.n_patients * ratios / (1 + ratios))
+
+    def contrast(self, level: np.ndarray) -> np.ndarray:
+        """The outcomes as one centred number a sample, which is high in the groups where `level` is."""
+        centred = self.responses - self.responses.mean(axis=0)
+        return centred @ (centred.T @ level)
+
+    def leaning(self, rows: np.ndarray, level: np.ndarray) -> float:
+        """The share of the rows that are higher where the outcome has a higher `level`, less the share that are lower."""
+        contrast = self.contrast(level)
+        signs = np.sign((rows @ contrast / (np.abs(contrast).max() or 1)).round(6))
+        return float(signs.mean())

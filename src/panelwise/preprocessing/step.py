@@ -31,7 +31,7 @@ class Samples:
         return self.all_covariates[self.rows]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Block:
     """Neighbouring features of one layer in the training samples, few enough to stay in the processor's cache."""
 
@@ -45,6 +45,8 @@ class Block:
     asked: Preparation
     outcomes: Outcomes | None
     learned: dict[str, Any] = field(default_factory=dict)  # the earlier steps, by name
+    # Shape (2, features): the bounds that all samples' values were held within, or -inf and inf.
+    common_limits: np.ndarray | None = None
 
     @property
     def plan(self) -> Plan:

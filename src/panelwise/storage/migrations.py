@@ -44,11 +44,14 @@ def _preprocessor(old: dict[str, Any]) -> dict[str, Any]:
         "floors": means - 3 * spreads,
         "ceilings": means + 3 * spreads,
         "gap_sides": np.zeros(len(means), int),
-        "has_common_limit": np.zeros(len(means), bool),
     }
     scaling = {"means": means, "spreads": spreads, "lows": means - reach, "highs": means + reach}
     steps = {
-        "loading": {"layers": old["layers"], "normalisers": old["normalisers"]},
+        "loading": {
+            "layers": old["layers"],
+            "normalisers": old["normalisers"],
+            "is_exempt": np.zeros(len(means), bool),
+        },
         "logs": {"cofactors": old["cofactors"]},
         "gaps": gaps,
         "scaling": scaling | {"takes_z_scores": old["standardise"]},

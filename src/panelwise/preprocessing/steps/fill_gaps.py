@@ -7,10 +7,12 @@ import numpy as np
 
 from panelwise.kernels.scaling import extremes, moments
 from panelwise.preprocessing import gaps, scales
+from panelwise.preprocessing.loading import finite
 from panelwise.preprocessing.step import Block, Samples, Step
 
 _MOST_MISSING = 0.3
 _LEAST_DETECTED = 0.2  # of the samples, or less where a class is smaller
+_OUTERMOST = (0.05, 0.95)  # quantiles of the loading
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,6 @@ class FillGaps(Step):
     floors: np.ndarray  # what a value below the detection limit counts as
     ceilings: np.ndarray  # and one above the upper limit
     gap_sides: np.ndarray  # an empty cell counts as the floor (-1), as unknown (0) or as the ceiling (1)
-    has_common_limit: np.ndarray  # whether all samples were given the detection limit of a shallow one
 
     @classmethod
     def learn(cls, block: Block) -> Self:
@@ -29,27 +30,24 @@ class FillGaps(Step):
         n_detected, floors, ceilings = _floors_and_ceilings(block)
         undetected_side = 1 if block.layer.is_ct else -1
         gap_sides = np.full(len(values), undetected_side if plan.gaps == "undetected" else 0)
-        has_common_limit = np.zeros(len(values), bool)
-        if (n_detected == values.shape[1]).all():
+        if (n_detected == values.shape[1]).all() and not plan.is_tied:
             kept = _have_enough_values(block, n_detected, n_known=n_detected, n_above=0)
-            return cls(kept, floors, ceilings, gap_sides, has_common_limit)
+            return cls(kept, floors, ceilings, gap_sides)
 
         stated_sides = 0 if block.sides is None else block.sides
         is_gap = np.isnan(values) & (stated_sides == 0)
         if plan.gaps == "by feature" and block.outcomes is not None:
             gap_sides[gaps.are_switched_off(is_gap, block.outcomes, block.layer.width)] = undetected_side
         sides = stated_sides + is_gap * gap_sides[:, None]
-        if plan.shallow_log_size is not None and not block.layer.is_ct:
-            # Shallow samples have more non-detects, so every sample gets the detection limit of a shallow one.
-            has_common_limit = (sides < 0).any(axis=1) & (n_detected > 0)
-            limits = np.where(has_common_limit, extremes(values + plan.log_sizes)[0] - plan.shallow_log_size, -np.inf)
-            floors = np.maximum(floors, limits)
-            np.maximum(values, limits[:, None], out=values)
+        if plan.is_tied:
+            lower, upper = block.common_limits = _common_limits(block, sides)
+            floors, ceilings = np.where(np.isinf(lower), floors, lower), np.where(np.isinf(upper), ceilings, upper)
+            np.clip(values, lower[:, None], upper[:, None], out=values)
         np.copyto(values, floors[:, None], where=sides < 0)
         np.copyto(values, ceilings[:, None], where=sides > 0)
         n_above = 0 if block.layer.is_ct else (sides > 0).sum(axis=1)
         kept = _have_enough_values(block, n_detected, (~np.isnan(values)).sum(axis=1), n_above)
-        return cls(kept, floors, ceilings, gap_sides, has_common_limit)
+        return cls(kept, floors, ceilings, gap_sides)
 
     def apply(self, values: np.ndarray, features: np.ndarray, samples: Samples) -> np.ndarray:
         if not np.isfinite(values).all():
@@ -61,6 +59,25 @@ class FillGaps(Step):
     def term(self, inner: str, feature: int) -> str:
         """The formula's table of rules says what gaps count as."""
         return inner
+
+
+def _common_limits(block: Block, sides: np.ndarray) -> np.ndarray:
+    """A faint sample has more values beyond a limit, so every sample gets the limits that a faint one has.
+
+    Likewise for the upper limit and a heavily loaded sample. With Ct values the two change places.
+    """
+    plan = block.plan
+    assert plan.normaliser is not None and plan.log_sizes is not None
+    as_read = finite(block.samples.values(np.arange(block.features.start, block.features.stop)))
+    if not plan.shallow_read:  # a zero among counts is a measurement
+        sides = np.where(sides == 0, gaps.heaps(as_read), sides)
+    ends = np.column_stack(extremes(np.where(sides == 0, as_read, np.nan)))
+    ends[block.learned["loading"].is_exempt] = np.nan
+    has_limit = np.column_stack([(sides < 0).any(axis=1), (sides > 0).any(axis=1)]) & np.isfinite(ends)
+    limits = plan.normaliser.remove(np.where(has_limit, ends, np.nan), np.quantile(plan.log_sizes, _OUTERMOST))
+    lower, upper = scales.log_scale(limits, block.learned["logs"].cofactors).T
+    lower = np.where(has_limit[:, 0], lower, -np.inf)
+    return np.array([lower, np.where(has_limit[:, 1], np.maximum(upper, lower), np.inf)])
 
 
 def _floors_and_ceilings(block: Block) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -27,8 +27,10 @@ class Standardise(Step):
         _, means, spreads = moments(block.values)
         reach = clip * spreads if np.isfinite(clip) else np.inf
         lows = np.minimum(means - reach, filled.floors - _MARGIN * spreads)
-        lows = np.where(filled.has_common_limit, filled.floors, lows)
         highs = np.maximum(means + reach, filled.ceilings + _MARGIN * spreads)
+        if block.common_limits is not None:
+            lower, upper = block.common_limits
+            lows, highs = np.where(np.isinf(lower), lows, lower), np.where(np.isinf(upper), highs, upper)
         spreads = spreads * filled.kept
         if block.asked.standardise:
             z_scores(block.values, means, spreads, clip)

@@ -23,8 +23,8 @@ class TakeLogs(Step):
         if not plan.logs:
             return cls(np.full(len(block.values), np.nan))
         cofactors = scales.cofactors_for(block.values)
-        if plan.counts and plan.shallow_log_size is not None:
-            cofactors = np.maximum(cofactors, _STRAIGHT_READS / 2**plan.shallow_log_size)
+        if plan.is_tied and plan.shallow_read:
+            cofactors = np.maximum(cofactors, _STRAIGHT_READS * plan.shallow_read)
         scales.log_scale(block.values, cofactors)
         return cls(cofactors)
 
