@@ -69,7 +69,7 @@ class Loading(NamedTuple):
     is_tied: bool = False  # to the outcome, so that what is left of it after normalising would pass for signal
 
 
-def _centred_ranks(probe: np.ndarray) -> np.ndarray:
+def centred_ranks(probe: np.ndarray) -> np.ndarray:
     """0 for a gap."""
     ranks = rankdata(probe, axis=1, nan_policy="omit") if np.isnan(probe).any() else rankdata(probe, axis=1)
     return np.nan_to_num(ranks - moments(ranks)[1][:, None])
@@ -78,7 +78,7 @@ def _centred_ranks(probe: np.ndarray) -> np.ndarray:
 def depth_is_tied(counts: np.ndarray, outcomes: Outcomes | None) -> bool:
     if len(counts) < LARGE_TABLE:
         return _all_move_alike(counts, counts / np.maximum(moments(counts)[1], 1e-300)[:, None], outcomes)
-    return _is_tied([half.mean(axis=0) for half in np.array_split(_centred_ranks(counts), 2)], outcomes)
+    return _is_tied([half.mean(axis=0) for half in np.array_split(centred_ranks(counts), 2)], outcomes)
 
 
 def _all_move_alike(probe: np.ndarray, relative: np.ndarray, outcomes: Outcomes | None) -> bool:
@@ -88,7 +88,7 @@ def _all_move_alike(probe: np.ndarray, relative: np.ndarray, outcomes: Outcomes 
     """
     if outcomes is None or len(probe) < SMALL_TABLE:
         return False
-    ranks = _centred_ranks(probe)
+    ranks = centred_ranks(probe)
     level = ranks.mean(axis=0)
     if not np.ptp(level) or outcomes.p_values(level[None])[0] >= _TIED or outcomes.leaning(ranks, level) < _NEARLY_ALL:
         return False

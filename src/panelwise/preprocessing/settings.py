@@ -60,7 +60,7 @@ class Outcomes:
         return centred @ (centred.T @ level)
 
     def leaning(self, rows: np.ndarray, level: np.ndarray) -> float:
-        """The share of the rows that are higher where the outcome has a higher `level`, less the share that are lower."""
+        """The share of the rows that are higher in the groups where `level` is, less the share that are lower."""
         contrast = self.contrast(level)
         signs = np.sign((rows @ contrast / (np.abs(contrast).max() or 1)).round(6))
         return float(signs.mean())

@@ -15,7 +15,7 @@ from panelwise.options.question import QuestionOptions
 from panelwise.preprocessing import Layer, Preparation
 from panelwise.spelling import option
 from panelwise.study.asked_outcome import infer_outcome
-from panelwise.study.batches import TiedColumn, says_none, within
+from panelwise.study.batches import DEPTH, TiedColumn, says_none, within
 from panelwise.study.coded_columns import as_sample_columns, coded_columns
 from panelwise.study.column_names import is_clinical_measure
 from panelwise.study.columns import Covariate, encode_all, named_columns, words_among
@@ -53,7 +53,9 @@ class Question:
     def within(self, column: TiedColumn) -> "Question":
         """The same question, with one more column taken as a batch."""
         study = within(self.study, column.codes)
-        role = Role(column.name, "batch", _WHY_PRESUMED_A_BATCH, "clinical", column.name)
+        role = Role(
+            column.name, "batch", _WHY_PRESUMED_A_BATCH, None if column.name == DEPTH else "clinical", column.name
+        )
         guesses = (*(guess for guess in self.roles.guesses if guess.subject != column.name), role)
         tied = tuple(other for other in self.roles.tied if other is not column)
         roles = replace(self.roles, design=study, tied=tied, guesses=guesses)

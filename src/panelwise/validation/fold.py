@@ -75,7 +75,7 @@ class Fold:
     scores: np.ndarray  # (held-out samples, predictors, k)
 
 
-def _outcomes(design: Design) -> Outcomes:
+def outcomes_of(design: Design) -> Outcomes:
     smallest_share = np.unique(design.task.strata(design.y), return_counts=True)[1].min() / len(design.y)
     return Outcomes(design.within_batches(design.task.responses(design.y)), design.n_patients, smallest_share)
 
@@ -89,7 +89,7 @@ def run_fold(
 ) -> Fold:
     """Fit the preprocessing and the procedure on the rows `train` alone, then score `test` with each predictor."""
     design = study.of(train)
-    preprocessor, X = learn(study.samples(train), study.preparation, study.layers, _outcomes(design))
+    preprocessor, X = learn(study.samples(train), study.preparation, study.layers, outcomes_of(design))
     covariate_preprocessor, covariates = learn(Samples(study.covariates, train), _FOR_COVARIATES)
     training = Training(
         **design.design_fields(),

@@ -11,16 +11,25 @@ from panelwise.kernels.blocks import in_blocks
 from panelwise.kernels.groups import crossed, less_group_means
 from panelwise.kernels.relevance import class_indicators, dependence
 from panelwise.notices import Notice, warning
+from panelwise.preprocessing import Preprocessor
 from panelwise.preprocessing.loading import row_medians
 from panelwise.spelling import option
-from panelwise.study.batches import TIED, TiedColumn, too_few_comparable, within
+from panelwise.study.batches import DEPTH, TIED, TiedColumn, too_few_comparable, within
 from panelwise.study.question import Question
 from panelwise.study.study import Design
 from panelwise.tasks import Predictions
+from panelwise.validation.depth import depth_bins
 
 _KEPT_GAIN = 2 / 3  # of the gain over chance
 _CLEAR = 2.5  # standard errors
 _PROBE = 2000
+
+
+def rivals(question: Question, preprocessor: Preprocessor) -> tuple[TiedColumn, ...]:
+    """What else could explain a signal: the tied columns, and any depth or loading that could not be removed."""
+    study = question.study
+    bins = study.batches if DEPTH in question.presumed_batches else depth_bins(study, preprocessor)
+    return question.roles.tied + (() if bins is None else (TiedColumn(DEPTH, bins, is_clinical=False),))
 
 
 def doubtful_columns(design: Design, columns: tuple[TiedColumn, ...], predictions: Predictions) -> list[TiedColumn]:
@@ -39,10 +48,10 @@ def doubtful_columns(design: Design, columns: tuple[TiedColumn, ...], prediction
     return [column for _, column in sorted(doubtful, key=lambda each: each[0])]
 
 
-def likely_batch(design: Design, doubtful: list[TiedColumn]) -> TiedColumn | None:
+def likely_batch(question: Question, doubtful: list[TiedColumn]) -> TiedColumn | None:
     """The first column that could be a batch, and that leaves enough to compare within it."""
-    usable = (each for each in doubtful if not each.is_clinical and not too_few_comparable(within(design, each.codes)))
-    return next(usable, None)
+    untried = (each for each in doubtful if not each.is_clinical and each.name not in question.presumed_batches)
+    return next((each for each in untried if not too_few_comparable(within(question.study, each.codes))), None)
 
 
 def _agreement(design: Design, predictions: Predictions) -> float:
@@ -55,6 +64,11 @@ def _agreement(design: Design, predictions: Predictions) -> float:
 
 def unresolved(names: list[str]) -> str:
     """For a verdict."""
+    if DEPTH in names:
+        return (
+            "it cannot be told from sequencing depth or loading, which goes with the outcome. Pass the raw counts or "
+            "intensities with their gaps unfilled, or measure the groups at a like depth"
+        )
     return (
         f"it does not survive within the levels of {listing(names)}, which may be a batch. Say what that is: "
         f"{option('clinical', ','.join(names))} if it describes the patients, {option('batch')} if their handling, "
@@ -68,7 +82,7 @@ def confounders(question: Question) -> pd.DataFrame:
     factors, handling = {}, {}
     tied = {column.name: column.codes for column in question.roles.tied}
     for guess in question.roles.guesses:
-        if guess.role in ("batch", "tied to the outcome", "passed over"):
+        if guess.role in ("batch", "tied to the outcome", "passed over") and guess.subject != DEPTH:
             codes = pd.factorize(as_levels(data.column(guess.subject))[0], use_na_sentinel=False)[0]
             codes = codes if codes.max() < len(codes) / 2 else crossed(study.batches, 0 * codes)
             codes = tied.get(guess.subject, codes)

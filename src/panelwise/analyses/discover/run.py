@@ -81,7 +81,9 @@ def _analyse(question: Question, method: Method, asked: DiscoverOptions, workers
     about_features = workers.meanwhile(feature_tables, question, preprocessor, fit(), p_values(), frequencies)
     intervals = workers.meanwhile(performance.metric_intervals, study, predictions, CROSS_VALIDATION_INFLATION)
     selector = method.selectors[0]  # not the chosen one, since that choice saw the real outcomes
-    signal = judge_signal(question, selector, predictions, validation.is_above_chance, asked.permutations, workers)
+    signal = judge_signal(
+        question, preprocessor, selector, predictions, validation.is_above_chance, asked.permutations, workers
+    )
 
     metrics = intervals() | {study.task.metric.name: validation.choice.estimate()}
     tables = about_features() | {"confounders": confounders()}

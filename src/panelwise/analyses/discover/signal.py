@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 from panelwise.analyses.common import confounding
 from panelwise.execution.workers import Workers
+from panelwise.preprocessing import Preprocessor
 from panelwise.selection.base import Selector
-from panelwise.study.batches import TiedColumn, too_few_comparable, within
+from panelwise.study.batches import DEPTH, TiedColumn, too_few_comparable, within
 from panelwise.study.question import Question
 from panelwise.tasks import Predictions
 from panelwise.validation.permutation import Permutations, permutation_test
@@ -23,6 +24,7 @@ class Signal:
 
 def judge_signal(
     question: Question,
+    preprocessor: Preprocessor,
     selector: Selector,
     predictions: Predictions,
     is_above_chance: bool,
@@ -35,12 +37,17 @@ def judge_signal(
     is_found = test.signal if test else None
     if not (is_above_chance if is_found is None else is_found):
         return Signal(test, is_found)
-    doubtful = confounding.doubtful_columns(study, question.roles.tied, predictions)
-    if batch := confounding.likely_batch(study, doubtful):
+    doubtful = confounding.doubtful_columns(study, confounding.rivals(question, preprocessor), predictions)
+    if batch := confounding.likely_batch(question, doubtful):
         return Signal(test, is_found, likely_batch=batch)
     unexplained = []
     for column in doubtful:
         inside = within(study, column.codes)
-        if too_few_comparable(inside) or not permutation_test(inside, selector, _SHUFFLES_WITHIN, workers).signal:
+        # Depth still varies a little within its bins, which is enough to pass a test that asks for any signal at all.
+        if (
+            column.name == DEPTH
+            or too_few_comparable(inside)
+            or not permutation_test(inside, selector, _SHUFFLES_WITHIN, workers).signal
+        ):
             unexplained.append(column.name)
     return Signal(test, False if unexplained else is_found, unexplained)

@@ -62,8 +62,8 @@ def stratify(
     find = partial(find_lists, study, asked=asked, has_validation_set=validation is not None, workers=workers)
 
     own = find(strata.codes)
-    doubtful = _doubtful_columns(question, own)
-    if batch := confounding.likely_batch(study, doubtful):
+    doubtful = _doubtful_columns(question, preprocessor, own)
+    if batch := confounding.likely_batch(question, doubtful):
         return stratify(question.within(batch), asked, validation, workers)
     lists = _Lists(strata, own, find(np.zeros_like(strata.codes)) if asked.pooled else None)
     _refuse_empty(lists)
@@ -93,12 +93,12 @@ def stratify(
     return Record(replace(summary, verdict=messages.verdict(summary)), tables, saved)
 
 
-def _doubtful_columns(question: Question, lists: MarkerLists) -> list[TiedColumn]:
+def _doubtful_columns(question: Question, preprocessor: Preprocessor, lists: MarkerLists) -> list[TiedColumn]:
     study, scores = question.study, lists.rounds.standardised
     predictions = Predictions(scores[:, None], np.zeros(len(scores)))
     if not performance.main_metric_interval(study, predictions, 1.0).low > study.task.metric.chance:
         return []
-    return confounding.doubtful_columns(study, question.roles.tied, predictions)
+    return confounding.doubtful_columns(study, confounding.rivals(question, preprocessor), predictions)
 
 
 def _refuse_empty(lists: _Lists) -> None:

@@ -12,7 +12,6 @@ from panelwise.preprocessing.step import Block, Samples, Step
 
 _MOST_MISSING = 0.3
 _LEAST_DETECTED = 0.2  # of the samples, or less where a class is smaller
-_OUTERMOST = (0.05, 0.95)  # quantiles of the loading
 
 
 @dataclass(frozen=True)
@@ -74,10 +73,16 @@ def _common_limits(block: Block, sides: np.ndarray) -> np.ndarray:
     ends = np.column_stack(extremes(np.where(sides == 0, as_read, np.nan)))
     ends[block.learned["loading"].is_exempt] = np.nan
     has_limit = np.column_stack([(sides < 0).any(axis=1), (sides > 0).any(axis=1)]) & np.isfinite(ends)
-    limits = plan.normaliser.remove(np.where(has_limit, ends, np.nan), np.quantile(plan.log_sizes, _OUTERMOST))
+    limits = plan.normaliser.remove(np.where(has_limit, ends, np.nan), _outermost(plan.log_sizes))
     lower, upper = scales.log_scale(limits, block.learned["logs"].cofactors).T
     lower = np.where(has_limit[:, 0], lower, -np.inf)
     return np.array([lower, np.where(has_limit[:, 1], np.maximum(upper, lower), np.inf)])
+
+
+def _outermost(log_sizes: np.ndarray) -> np.ndarray:
+    """The least and the greatest loading, but not that of a failed sample, whose limits would leave no values."""
+    low, high = np.quantile(log_sizes, [0.1, 0.9])
+    return np.clip([log_sizes.min(), log_sizes.max()], low - (high - low) / 3, high + (high - low) / 3)
 
 
 def _floors_and_ceilings(block: Block) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
