@@ -34,7 +34,7 @@ def plan_layer(
 
     reads = _reads(probe, layer, asked, outcomes)
     is_linear = reads is not None or layer.scale == "linear" or asked.transform == "log2"
-    is_linear = is_linear or (layer.scale is None and scales.wants_logs(probe[scales.are_continuous(probe)]))
+    is_linear = is_linear or (layer.scale is None and scales.wants_logs(scales.continuous(probe)))
 
     if asked.normalize == "none":
         found = loading.Loading(None)

@@ -54,6 +54,10 @@ def are_continuous(columns: np.ndarray) -> np.ndarray:
     return (np.diff(np.sort(columns, axis=1), axis=1) > 0).sum(axis=1) >= 4
 
 
+def continuous(probe: np.ndarray) -> np.ndarray:
+    return probe[are_continuous(probe)]
+
+
 def could_be_counts(probe: np.ndarray) -> bool:
     """Whole numbers from zero up, beyond the 0, 1 and 2 of genotypes."""
     seen = probe[~np.isnan(probe)]

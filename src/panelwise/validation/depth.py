@@ -43,8 +43,12 @@ def _measures(study: Study, preprocessor: Preprocessor, outcomes: Outcomes, numb
     """Each sample's depth in a layer, measured in several ways. Empty unless some of it is left and is tied."""
     layer, usable = study.layers[number], preprocessor.usable
     features = usable[(usable >= layer.start) & (usable < layer.stop)]
+    normaliser = preprocessor.loading.normalisers[number]
     # In a small table that was not normalised, a shared rise was taken for biology.
-    if len(features) < (SMALL_TABLE if preprocessor.loading.normalisers[number] else LARGE_TABLE):
+    if len(features) < (SMALL_TABLE if normaliser else LARGE_TABLE):
+        return []
+    # Counts lose their depth exactly. If they still shift together, it is because markers take a share of the reads.
+    if normaliser and normaliser.method != "mean" and study.preparation.normalize != "total":
         return []
     features = features[:: -(-len(features) // _PROBE)]
     measured = finite(study.samples().values(features))
@@ -54,7 +58,8 @@ def _measures(study: Study, preprocessor: Preprocessor, outcomes: Outcomes, numb
     if outcomes.p_values(as_read).min() >= _CLEARLY_TIED:
         return []
     by_abundance = preprocessor.apply(study.samples(), features[np.argsort(moments(measured)[1])]).T
-    left = [third.mean(axis=0) for third in np.array_split(by_abundance, 3) if _shift_together(third, outcomes)]
+    parts = np.array_split(by_abundance, min(max(len(features) // SMALL_TABLE, 1), 3))
+    left = [part.mean(axis=0) for part in parts if _shift_together(part, outcomes)]
     return [*as_read, *left] if left else []
 
 
