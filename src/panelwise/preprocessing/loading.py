@@ -96,7 +96,7 @@ def _all_move_alike(probe: np.ndarray, relative: np.ndarray, outcomes: Outcomes 
     deviations = np.nan_to_num(deviations - row_medians(deviations.T))
     contrast = outcomes.contrast(level)
     errors = np.sqrt(deviations**2 @ contrast**2)
-    return bool((deviations @ contrast < -_FALLS_SHORT * errors).sum() <= _FEW * len(relative))
+    return bool((deviations @ contrast < -_FALLS_SHORT * errors).sum() <= _FEW * len(probe))
 
 
 def _is_tied(halves: list[np.ndarray], outcomes: Outcomes | None) -> bool:
@@ -170,7 +170,8 @@ def loading_of_intensities(
     logs = np.where(heaps(logs) == 0, logs, np.nan)
     seen, levels, spreads = moments(logs)
     steady = np.flatnonzero((seen >= 0.9 * len(rows)) & is_measured)
-    is_even = _all_move_alike(probe[is_measured], logs[steady], outcomes)
+    gaps_as_low = np.where(np.isnan(probe), np.inf if layer.is_ct else -np.inf, probe)
+    is_even = _all_move_alike(gaps_as_low[is_measured], logs[steady], outcomes)
     if len(steady) < _FEWEST_STEADY:
         best_seen = np.argsort(-seen * is_measured, kind="stable")
         steady = np.sort(best_seen[: max(len(steady), min(len(probed) // 5, _FEWEST_STEADY), _FEWEST_REFERENCES)])

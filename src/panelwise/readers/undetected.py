@@ -9,6 +9,7 @@ import pandas as pd
 from panelwise.dataset import Dataset, spell, to_floats
 from panelwise.dataset.measurements import ABOVE, BELOW, NO_AMPLIFICATION
 from panelwise.options.reading import ReadOptions
+from panelwise.preprocessing.reads import hidden_reads
 from panelwise.preprocessing.scales import continuous, wants_logs
 from panelwise.spelling import option
 
@@ -112,7 +113,8 @@ def _heaps_apart(data: Dataset, with_zero: bool) -> list[float]:
     codes = [end for end in round_ends if _is_far(probe, end) or _is_only_negative(probe, end)]
     if with_zero and data.scale != "counts" and (probe == 0).any():
         probe = np.where(np.isin(probe, codes), np.nan, probe)
-        if _are_large_intensities(probe) or (data.scale != "linear" and _is_far(probe, 0.0)):
+        is_apart = _are_large_intensities(probe) or (data.scale != "linear" and _is_far(probe, 0.0))
+        if is_apart and not hidden_reads(probe.T):  # one read of a shallow sample is many per million
             codes.append(0.0)
     return codes
 

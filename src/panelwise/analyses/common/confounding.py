@@ -29,7 +29,9 @@ def rivals(question: Question, preprocessor: Preprocessor) -> tuple[TiedColumn, 
     """What else could explain a signal: the tied columns, and any depth or loading that could not be removed."""
     study = question.study
     bins = study.batches if DEPTH in question.presumed_batches else depth_bins(study, preprocessor)
-    return question.roles.tied + (() if bins is None else (TiedColumn(DEPTH, bins, is_clinical=False),))
+    return question.roles.tied + (
+        () if bins is None else (TiedColumn(DEPTH, bins, is_clinical=False, describes_the_outcome=False),)
+    )
 
 
 def doubtful_columns(design: Design, columns: tuple[TiedColumn, ...], predictions: Predictions) -> list[TiedColumn]:

@@ -29,7 +29,7 @@ class RemoveLoading(Step):
 
     def apply(self, values: np.ndarray, features: np.ndarray, samples: Samples) -> np.ndarray:
         for layer, normaliser in enumerate(self.normalisers):
-            in_layer = (self.layers[features] == layer) & ~self.is_exempt[features]
+            in_layer = (self.layers[features] == layer) & np.logical_not(self.is_exempt[features])
             if normaliser is not None and in_layer.any():
                 log_sizes = normaliser.log_sizes(samples.values(normaliser.features))
                 values[in_layer] = normaliser.remove(values[in_layer], log_sizes)
