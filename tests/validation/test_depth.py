@@ -6,6 +6,7 @@ import pytest
 from cases import quick, study_of
 
 import panelwise as pw
+from panelwise.preprocessing import Preparation, Samples, learn
 from panelwise.validation.depth import depth_bins
 from panelwise.validation.fold import preprocess_everyone
 
@@ -72,14 +73,14 @@ def test_the_prepared_features_differ_between_the_groups_only_by_chance(form, wi
 def test_real_markers_are_found_beside_unequal_depth(form, width):
     result = quick(table(form, width, effect=1.5), SAMPLES)
     assert result.panel[0] in {"g0", "g1", "g2"}
-    assert result.estimate.low > 0.75
+    assert result.estimate.value > 0.85
     assert not result.summary["batch"] and not result.summary["unexplained"]
 
 
 @pytest.mark.parametrize("form", ["log2(count + 1)", "capped at 40"])
-def test_a_saved_panel_removes_the_depth_of_new_samples(form, tmp_path):
-    result = quick(table(form, effect=1.5), SAMPLES, out=tmp_path / "run")
+def test_a_saved_panel_replays_the_removal_of_depth(form, tmp_path):
     training = table(form, effect=1.5)
+    result = quick(training, SAMPLES, out=tmp_path / "run")
     reopened = pw.load(tmp_path / "run").predict(training)["probability"]
     np.testing.assert_allclose(reopened, result.predict(training)["probability"])
     assert reopened[CASES == 1].mean() > reopened[CASES == 0].mean() + 0.5
@@ -110,5 +111,6 @@ def test_a_targeted_panel_that_mostly_rises_is_left_as_it_is(width, raised):
 
 def test_a_flag_does_not_take_on_the_loading():
     flag = np.arange(80) // 2 % 2
-    study, preprocessor = prepared(table("intensities").assign(a_flag=flag))
-    assert len(np.unique(preprocessor.apply(study.samples(), np.array([0])))) == 2
+    samples = Samples(np.column_stack([flag, table("intensities")]))
+    preprocessor, values = learn(samples, Preparation(normalize="median"))
+    assert len(np.unique(values[:, 0])) == len(np.unique(preprocessor.apply(samples)[:, 0])) == 2
