@@ -1,5 +1,7 @@
 """What else goes with the outcome, and whether a signal survives within it."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
@@ -50,10 +52,10 @@ def doubtful_columns(design: Design, columns: tuple[TiedColumn, ...], prediction
     return [column for _, column in sorted(doubtful, key=lambda each: each[0])]
 
 
-def likely_batch(question: Question, doubtful: list[TiedColumn]) -> TiedColumn | None:
+def likely_batch(design: Design, doubtful: list[TiedColumn], tried: Collection[str] = ()) -> TiedColumn | None:
     """The first column that could be a batch, and that leaves enough to compare within it."""
-    untried = (each for each in doubtful if not each.is_clinical and each.name not in question.presumed_batches)
-    return next((each for each in untried if not too_few_comparable(within(question.study, each.codes))), None)
+    untried = (each for each in doubtful if not each.is_clinical and each.name not in tried)
+    return next((each for each in untried if not too_few_comparable(within(design, each.codes))), None)
 
 
 def _agreement(design: Design, predictions: Predictions) -> float:

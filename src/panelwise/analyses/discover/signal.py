@@ -38,7 +38,7 @@ def judge_signal(
     if not (is_above_chance if is_found is None else is_found):
         return Signal(test, is_found)
     doubtful = confounding.doubtful_columns(study, confounding.rivals(question, preprocessor), predictions)
-    if batch := confounding.likely_batch(question, doubtful):
+    if batch := confounding.likely_batch(study, doubtful, question.presumed_batches):
         return Signal(test, is_found, likely_batch=batch)
     unexplained = []
     for column in doubtful:

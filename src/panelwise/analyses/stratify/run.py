@@ -63,7 +63,7 @@ def stratify(
 
     own = find(strata.codes)
     doubtful = _doubtful_columns(question, preprocessor, own)
-    if batch := confounding.likely_batch(question, doubtful):
+    if batch := confounding.likely_batch(study, doubtful, question.presumed_batches):
         return stratify(question.within(batch), asked, validation, workers)
     lists = _Lists(strata, own, find(np.zeros_like(strata.codes)) if asked.pooled else None)
     _refuse_empty(lists)
