@@ -104,6 +104,15 @@ def test_the_user_can_keep_codes_as_a_marker():
     assert "diabetes" in study_of(data, None).data.features.index
 
 
+def test_a_kit_among_the_markers_of_a_new_cohort_is_checked_too():
+    world = World(n=60, p=30, effect=2)
+    values, samples = world.draw(1)
+    validation = quick(*world.draw(0)).validate(values.assign(kit=1 + samples["y"]), samples=samples, target="y")
+    assert [notice.facts for notice in validation.notices if notice.code == "signal_unexplained"] == [
+        {"columns": ["kit"]}
+    ]
+
+
 def test_a_table_of_calls_keeps_them_all():
     calls = (X > 0).astype(int).set_axis([f"sign_{a}{b}" for a in "abcde" for b in "uvwxyz"], axis=1)
     assert study_of(calls, SAMPLES).data.n_features == 30

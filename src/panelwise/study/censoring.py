@@ -86,5 +86,5 @@ def _is_status(name: str, levels: list[str], time: str) -> bool:
     words = words_of(name)
     is_named = BAD_EVENT.search(words) or ENDPOINT.search(words) or _STATUS.fullmatch(words)
     is_about_survival = re.search(r"surv|alive|living|cens|cnsr|free", words) and meaning_of_yes(name) != "unstated"
-    is_in_the_time = len(words) > 2 and words in words_of(time)  # as `stroke` is in `days_to_stroke`
-    return len(levels) <= 3 and bool(is_named or is_about_survival or is_in_the_time)
+    is_named_in_the_time = len(words) > 2 and words in words_of(time)  # as `stroke` is in `days_to_stroke`
+    return len(levels) <= 3 and bool(is_named or is_about_survival or is_named_in_the_time)
