@@ -1,119 +1,123 @@
-"""Panel quality beside L1 logistic regression and mRMR, on the public cohorts in ../shared.
+"""Panel quality beside the peers, on public cohorts, and from one cohort to another.
 
-Every method is fitted whole on each training part of 5 folds repeated 3 times, and scored on the rest.
+Every method is fitted whole on each training part of 5 folds repeated twice, and scored on the rest. Differences are
+paired by cohort, with 95% intervals over the cohorts. It needs abess and scikit-survival.
 
-python benchmarks/quality.py [JOBS]
+python benchmarks/quality.py [design | aside | transfer] [JOBS]
 """
 
 import sys
-import warnings
-from functools import partial
+import tempfile
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LassoCV, LogisticRegression, LogisticRegressionCV, Ridge
-from sklearn.metrics import balanced_accuracy_score, r2_score, roc_auc_score
-from sklearn.model_selection import GroupKFold, RepeatedStratifiedKFold
-from sklearn.multiclass import OneVsRestClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from cohorts import COHORTS, families
+from joblib import Memory, Parallel, delayed
+from peers import every_peer
+from scipy.stats import t
+from sklearn.metrics import r2_score, recall_score, roc_auc_score
+from sksurv.metrics import concordance_index_censored
 
 import panelwise as pw
 from panelwise.statistics.stability import nogueira_stability
 
-COHORTS = Path(__file__).resolve().parents[2] / "shared" / "data" / "cohorts"
-TASKS = {
-    "AUC": "alon_colon alzheimer_csf covid_olink golub_leukemia gravier_breast lung_serum_gcms ssi_cytof "
-    "ssi_proteomics west_breast",
-    "balanced accuracy": "gastric_urine_nmr khan_srbct",
-    "R²": "labor_cytof labor_proteomics",
+SIZES = (3, 5, 10)
+REPEATS = 2
+KEPT = Memory(Path(tempfile.gettempdir()) / "panelwise-peers", verbose=0)  # delete it after changing a peer
+METRICS = {
+    "binary": roc_auc_score,
+    "multiclass": lambda y, called: recall_score(y, called.astype(int), labels=np.unique(y), average="macro"),
+    "regression": r2_score,
+    "survival": lambda y, risks: concordance_index_censored(y[:, 1] > 0, y[:, 0], risks)[0],
 }
+OUTPUTS = {"binary": "probability", "multiclass": "prediction", "regression": "prediction", "survival": "prediction"}
 
 
-def ours(X, y, groups, new, metric, **options):
-    result = pw.discover(X, y, groups=groups, permutations=0, jobs=1, quiet=True, **options)
-    predicted = result.predict(new, allow_scale_shift=True)
-    return predicted["probability" if metric == "AUC" else "prediction"], result.panel
-
-
-def prepared(X, new):
-    """The peers' preparation: sparse features dropped, large values logged, medians imputed, z-scores."""
-    kept = X.columns[X.isna().mean() < 0.3]
-    scale = (np.log if X.min().min() > 0 else np.arcsinh) if X.max().max() > 1000 else np.asarray
-    steps = make_pipeline(SimpleImputer(strategy="median"), StandardScaler()).fit(scale(X[kept]))
-    return steps.transform(scale(X[kept])), steps.transform(scale(new[kept])), kept
-
-
-def predictions(model, X, metric):
-    return model.decision_function(X) if metric == "AUC" else model.predict(X)
-
-
-def l1(X, y, groups, new, metric):
-    X, new, names = prepared(X, new)
-    if metric == "R²":
-        model = LassoCV(alphas=30, eps=0.01, cv=list(GroupKFold(5).split(X, y, groups)))
+def ours(X, y, patients, new, task, **options):
+    samples = pd.DataFrame({"patient": patients}, index=X.index)
+    if task == "survival":
+        samples, options = samples.assign(y=y[:, 0], event=y[:, 1]), options | {"event": "event"}
     else:
-        grid = {"Cs": np.logspace(-2, 2, 10), "l1_ratios": [1], "scoring": "neg_log_loss"}
-        model = OneVsRestClassifier(LogisticRegressionCV(**grid, solver="liblinear", random_state=0))
-    with warnings.catch_warnings(action="ignore"):
-        model.fit(X, y)
-    coefficients = np.vstack([each.coef_ for each in getattr(model, "estimators_", [model])])
-    return predictions(model, new, metric), names[coefficients.any(axis=0)]
+        samples, options = samples.assign(y=y), options | {"task": task}
+    result = pw.discover(X, samples=samples, target="y", groups="patient", permutations=0, jobs=1, **options)
+    predicted = result.predict(new, allow_scale_shift=True)[OUTPUTS[task]].astype(float)
+    # A sample with no call counts as an uninformative one, so that refusing cannot raise the figure.
+    return result.panel, predicted.fillna(-1 if task == "multiclass" else predicted.median()).to_numpy()
 
 
-def mrmr(X, y, groups, new, metric):
-    """The picks are those of `mrmr-selection`, as the tests show."""
-    X, new, names = prepared(X, new)
-    picked = pw.MRMRSelector(10).fit(X, y).selected_
-    model = (Ridge() if metric == "R²" else LogisticRegression()).fit(X[:, picked], y)
-    return predictions(model, new[:, picked], metric), names[picked]
+def every_method(X, y, patients, new, task):
+    found = {("panelwise", "own"): ours(X, y, patients, new, task)}
+    for size in SIZES:
+        found["panelwise", str(size)] = ours(X, y, patients, new, task, min_features=size, max_features=size, repeats=1)
+    return found | KEPT.cache(every_peer)(X, y, patients, new, task, SIZES)
 
 
-METHODS = {
-    "discover": ours,
-    "discover, 10 markers": partial(ours, min_features=10, max_features=10),
-    "L1": l1,
-    "mRMR, 10 markers": mrmr,
-}
-
-
-def evaluate(method, cohort, metric):
-    X = pd.read_csv(COHORTS / cohort / "features.csv.gz", index_col=0)
-    samples = pd.read_csv(COHORTS / cohort / "samples.csv", index_col=0)
-    groups = samples.get("patient_id", samples.index.to_series()).to_numpy()
-    if metric == "R²":
-        y, score = samples["label"].to_numpy(), r2_score
-        splits = [
-            each for seed in range(3) for each in GroupKFold(5, shuffle=True, random_state=seed).split(X, y, groups)
-        ]
-    else:
-        y, score = (
-            pd.factorize(samples["label"], sort=True)[0],
-            roc_auc_score if metric == "AUC" else balanced_accuracy_score,
-        )
-        splits = RepeatedStratifiedKFold(n_splits=5, n_repeats=3, random_state=0).split(X, y)
-    values, panels, redundancy = [], [], []
-    for train, test in splits:
-        predicted, panel = METHODS[method](X.iloc[train], y[train], groups[train], X.iloc[test], metric)
-        values.append(score(y[test], np.asarray(predicted, float)))
-        panels.append(X.columns.get_indexer(panel))
-        redundancy.extend(X[panel].corr("spearman").abs().to_numpy()[np.triu_indices(len(panel), 1)])
-    figures = {"value": np.mean(values), "markers": np.mean([len(panel) for panel in panels])}
-    figures |= {"stability": nogueira_stability(panels, X.shape[1]), "mean |r|": np.nanmean(redundancy or [np.nan])}
-    return {"metric": metric, "method": method, "cohort": cohort} | figures
-
-
-def main(jobs=-1):
-    runs = [
-        (method, cohort, metric) for metric, names in TASKS.items() for cohort in names.split() for method in METHODS
+def within(cohort):
+    X, y, patients = cohort.load()
+    # A class of three cannot lose one to the test fold and still be cross-validated, so such classes always train.
+    is_rare = np.bincount(y)[y] < 4 if cohort.has_classes else np.zeros(len(y), bool)
+    splits = [
+        (np.union1d(train, test[is_rare[test]]), test[~is_rare[test]])
+        for train, test in cohort.splits(y, patients, REPEATS)
     ]
-    table = pd.DataFrame(Parallel(jobs)(delayed(evaluate)(*each) for each in runs))
-    print(table.round(3).to_string(index=False), end="\n\n")
-    print(table.groupby(["metric", "method"], sort=False).mean(numeric_only=True).round(3).to_string())
+    folds = [every_method(X.iloc[a], y[a], patients[a], X.iloc[b], cohort.task) for a, b in splits]
+    rows = []
+    for method, size in folds[0]:
+        panels, predictions = zip(*(fold[method, size] for fold in folds), strict=True)
+        values = [METRICS[cohort.task](y[test], each) for (_, test), each in zip(splits, predictions, strict=True)]
+        figures = {
+            "value": np.mean(values),
+            "markers": np.mean([len(panel) for panel in panels]),
+            "stability": nogueira_stability([X.columns.get_indexer(panel) for panel in panels], X.shape[1]),
+            "mean |r|": np.mean([_redundancy(X[panel[:30]]) for panel in panels if len(panel) > 1] or [np.nan]),
+        }
+        rows.append({"task": cohort.task, "cohort": cohort.name, "method": method, "size": size} | figures)
+    return rows
+
+
+def _redundancy(markers):
+    return np.nanmean(abs(markers.corr("spearman").to_numpy()[np.triu_indices(markers.shape[1], 1)]))
+
+
+def _standardised(cohort):
+    """Each feature as ranks within its own cohort, without its labels. A gap is the lowest."""
+    X, y, patients = cohort.load()
+    ranks = X.rank(na_option="top").set_axis(cohort.name + X.index.astype(str))
+    return ((ranks - ranks.mean()) / ranks.std()).fillna(0), y, patients
+
+
+def transfer(family, trained, tested):
+    (X, y, patients), (new, truth, _) = _standardised(trained), _standardised(tested)
+    return [
+        {"task": "transfer", "cohort": family, "method": method, "size": size}
+        | {"value": roc_auc_score(truth, predicted), "markers": len(panel)}
+        for (method, size), (panel, predicted) in every_method(X, y, patients, new, "binary").items()
+    ]
+
+
+def summary(table):
+    """Means over the cohorts, and by how much panelwise of the same size leads."""
+    means = table.groupby(["size", "method"]).mean(numeric_only=True).round(3)
+    values = table.pivot(index="cohort", columns=["size", "method"], values="value")
+    leads = pd.DataFrame({key: values[key[0], "panelwise"] - values[key] for key in values})
+    return means.assign(lead=leads.mean().round(3), within=(t.ppf(0.975, len(leads) - 1) * leads.sem()).round(3))
+
+
+def main(part="design", jobs="-1"):
+    if part == "transfer":
+        runs = [delayed(transfer)(name, *pair) for name, own in families().items() for pair in permutations(own, 2)]
+    else:
+        runs = [delayed(within)(cohort) for cohort in COHORTS if cohort.is_set_aside == (part == "aside")]
+    table = pd.DataFrame([row for rows in Parallel(int(jobs))(runs) for row in rows])
+    table = table.groupby(["task", "cohort", "method", "size"], as_index=False).mean()
+    for task, own in table.groupby("task"):
+        by_cohort = own[own["size"].isin(["own", "10"])].pivot(
+            index="cohort", columns=["size", "method"], values="value"
+        )
+        print(task, by_cohort.round(3).to_string(), summary(own).to_string(), "", sep="\n\n")
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -49,6 +49,10 @@ class Ranking:
 
 class Selector(ABC):
     """Subclass it as a frozen dataclass, whose fields are its settings. Only `rank` and `describe` must be written."""
+
+    # True if a ranking's scores say how much each feature adds to those before it. The panel's size then follows from
+    # them. Otherwise cross-validation chooses it.
+    estimates_gains: ClassVar[bool] = False
 
     @abstractmethod
     def rank(self, data: SelectionData, size: int) -> Ranking:

@@ -5,7 +5,18 @@ import numpy as np
 from panelwise.kernels.lasso import centred_block
 from panelwise.selection.base import Ranking, best_first
 
-_SAME_MARKER = 0.95  # correlation
+SAME_MARKER = 0.95  # correlation
+
+# A marker must add this share of what the first 20 add together. On the cohorts that the method was designed on, that
+# gives about 11 markers, and 2 or 3 where only two are real.
+_PRICE = 0.0175
+_PRICED_AGAINST = 20
+
+
+def size_worth_its_cost(gains: np.ndarray, sizes: tuple[int, ...]) -> int:
+    """Of the allowed `sizes`, the one whose markers' gains most exceed their price."""
+    price = _PRICE * gains[:_PRICED_AGAINST].sum()
+    return max(sizes, key=lambda size: gains[:size].sum() - price * size)
 
 
 def shared_among_classes(X: np.ndarray, responses: np.ndarray, ranking: Ranking) -> np.ndarray:
@@ -24,7 +35,7 @@ def without_copies(X: np.ndarray, features: np.ndarray, count: int) -> list[int]
     features = features[: 4 * count + 50]
     block = centred_block(np.ascontiguousarray(X.T), features, np.arange(len(X)))
     block /= np.maximum(np.linalg.norm(block, axis=1), 1e-30)[:, None]
-    is_copy = np.abs(block @ block.T) >= _SAME_MARKER
+    is_copy = np.abs(block @ block.T) >= SAME_MARKER
     kept: list[int] = []
     for place in range(len(features)):
         if len(kept) < count and not is_copy[place, kept].any():

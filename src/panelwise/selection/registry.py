@@ -4,10 +4,12 @@ from panelwise.errors import InputError, listing
 from panelwise.selection.base import Selector
 from panelwise.selection.between_within import BetweenWithin
 from panelwise.selection.from_sklearn import FromSklearn
+from panelwise.selection.shrunken_effects import ShrunkenEffects
 from panelwise.selection.smooth_vote import SmoothVote
 from panelwise.spelling import option
 
 SELECTORS: dict[str, Selector] = {
+    "effects": ShrunkenEffects(),
     "vote": SmoothVote(),
     "lasso": SmoothVote(weights=(1, 0)),
     "mrmr": SmoothVote(weights=(0, 1)),

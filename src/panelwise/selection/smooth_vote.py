@@ -1,18 +1,17 @@
-"""The default selector: the LASSO and mRMR rank the features of many subsamples, and each rank earns points."""
+"""A vote: the LASSO and mRMR rank the features of many subsamples, and each rank earns points."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import fdtri
 
 from panelwise.kernels.lasso import centred_block
 from panelwise.kernels.mrmr import mrmr_quotient
 from panelwise.kernels.relevance import explained_ratios, top
-from panelwise.kernels.ridge import residuals
 from panelwise.kernels.subsample_lasso import SubsampleLasso
 from panelwise.preprocessing import Layer
 from panelwise.selection.base import Ranking, SelectionData, Selector, best_first
+from panelwise.selection.partners import hidden_partners
 from panelwise.selection.votes import F_QUOTIENT, describe_vote, vote_ranking
 from panelwise.study.splits import Stream, generator, training_masks
 from panelwise.tasks import Survival, Task
@@ -37,7 +36,7 @@ class SmoothVote(Selector):
         outcomes = np.broadcast_to(data.y, (len(masks), *data.y.shape))
         responses = np.broadcast_to(data.responses, (len(masks), *data.responses.shape))
         lasso = data.task.subsample_lasso(outcomes, responses, masks)
-        partners = _hidden_partners(data.X, data.responses)
+        partners = hidden_partners(data.X, data.responses)
         totals = np.zeros((2, data.X.shape[1]))
         for pool, points in _subsample_points(
             data.X, responses, masks, lasso, max(_FEWEST_PICKS, size), _layer_handicaps(data.layers), partners
@@ -103,18 +102,6 @@ def _pools(X: np.ndarray, responses: np.ndarray, masks: np.ndarray, size: int, h
         for pool, ratio in zip(pools, ratios, strict=True):
             pool.append(top(ratio, max(size // responses.shape[2], 32)))
     return [parts[0] if len(parts) == 1 else np.unique(np.concatenate(parts)) for parts in pools]
-
-
-def _hidden_partners(X: np.ndarray, responses: np.ndarray) -> np.ndarray:
-    """Features that say little alone, but clearly add to the strongest ones, as a ratio's denominator does."""
-    n, p = X.shape
-    if n < 20:
-        return _NONE
-    strongest = top(explained_ratios(X, responses)[0], min(3, p // 4 + 1))
-    rest = residuals(responses, X[:, strongest])
-    ratios, k = explained_ratios(X, rest)[0], responses.shape[1]
-    beyond_chance = fdtri(k, max(n - k - 1, 1), 1 - 0.05 / p) * k / max(n - k - 1, 1)
-    return top(ratios * (ratios > beyond_chance), 32)
 
 
 def _subsample_points(

@@ -14,7 +14,6 @@ from panelwise.study.study import Design
 from panelwise.validation.intervals import CROSS_VALIDATION_INFLATION, main_interval
 
 _MOST_TOLERATED = 0.01  # and at most one standard error of the paired difference
-_NONLINEAR_HANDICAP = 0.01  # an SVM is chosen only if it beats the linear model by this much
 
 
 @dataclass(frozen=True)
@@ -46,13 +45,13 @@ def pooled(ratios: Ratio) -> np.ndarray:
 class Choice:
     """Picks the simplest candidate that is close to the best. Candidates must be in order, simplest first.
 
-    `bootstraps` is (resamples, samples): how often each sample was drawn.
+    `bootstraps` is (resamples, samples): how often each sample was drawn. A candidate must win by its handicap.
     """
 
-    def __init__(self, held_out: HeldOutScores, bootstraps: np.ndarray, is_nonlinear: np.ndarray | float = 0) -> None:
+    def __init__(self, held_out: HeldOutScores, bootstraps: np.ndarray, handicaps: np.ndarray | float = 0) -> None:
         self.held_out = held_out
         self.bootstraps = bootstraps
-        self.handicaps = _NONLINEAR_HANDICAP * is_nonlinear
+        self.handicaps = handicaps
         self.in_bag = held_out.ratios(bootstraps)
         resampled = pooled(self.in_bag)
         self.is_defined = ~np.isnan(resampled).any(axis=1)  # a resample may lack a class

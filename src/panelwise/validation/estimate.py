@@ -9,12 +9,14 @@ from panelwise.errors import InputError
 from panelwise.execution.workers import Arrays, Workers
 from panelwise.study.splits import Stream, as_splits, gather, generator, training_masks
 from panelwise.study.study import Study
-from panelwise.tasks import Predictions
+from panelwise.tasks import Predictions, Task
 from panelwise.validation.baselines import fit_baselines
 from panelwise.validation.choice import Choice, HeldOutScores
 from panelwise.validation.fold import Fitted, Training, run_fold
 from panelwise.validation.method import Candidate, Method, fit_calibrated, fit_candidates, markers_in
 from panelwise.validation.models import Markers
+
+_NONLINEAR_HANDICAP = 0.01  # an SVM is chosen only if it beats the linear model by this much
 
 
 @dataclass(frozen=True)
@@ -75,10 +77,15 @@ def cross_validate(
     results = workers.map(_score_candidates, study, [(*split, method, baselines) for split in as_splits(folds)], stage)
     scores = gather(folds, [result.pop("scores") for result in results])
     own, others = (HeldOutScores(study, folds, part) for part in np.split(scores, [len(method.candidates)], 2))
-    is_nonlinear = np.array([not study.task.models[candidate.model].is_linear for candidate in method.candidates])
-    return CrossValidation(
-        method, folds, Choice(own, study.bootstraps(), is_nonlinear), others if baselines else None, results
-    )
+    handicaps = np.array([_handicap(candidate, method, study.task) for candidate in method.candidates])
+    choice = Choice(own, study.bootstraps(), handicaps)
+    return CrossValidation(method, folds, choice, others if baselines else None, results)
+
+
+def _handicap(candidate: Candidate, method: Method, task: Task) -> float:
+    if candidate not in method.contenders:
+        return np.inf
+    return 0.0 if task.models[candidate.model].is_linear else _NONLINEAR_HANDICAP
 
 
 def _predict(study: Study, unit: tuple[np.ndarray, np.ndarray, Method, Candidate, Markers]) -> Arrays:

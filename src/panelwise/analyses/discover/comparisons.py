@@ -23,7 +23,8 @@ def sweep_table(validation: CrossValidation) -> pd.DataFrame:
     method = validation.method
     rows: dict[tuple[int, int], dict[str, float]] = {}
     for (size, model, selector), value in zip(method.candidates, validation.choice.values, strict=True):
-        rows.setdefault((selector, size), {**method.selectors[selector].variant, "n_features": size})[model] = value
+        if size is not None:
+            rows.setdefault((selector, size), {**method.selectors[selector].variant, "n_features": size})[model] = value
     return pd.DataFrame([rows[key] for key in sorted(rows)])
 
 

@@ -27,7 +27,8 @@ def final_fit(question: Question, method: Method, candidate: Candidate) -> Final
         rankings.append(ranking := method.rank(training, candidate.selector))
         if not len(ranking.features):
             raise InputError("No feature was chosen: none varies with the target once any covariates are allowed for.")
-        return fit_calibrated(training, method, candidate, choose_markers(training, ranking, candidate.size))
+        markers = choose_markers(training, ranking, method.size(candidate, ranking))
+        return fit_calibrated(training, method, candidate, markers)
 
     fold = fit_everyone(question.study, fit)
     panel = freeze(question, fold, question.study.everyone, candidate.model)

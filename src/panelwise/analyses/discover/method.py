@@ -27,7 +27,8 @@ def method_for(study: Study, asked: DiscoverOptions) -> Method:
         selectors = tuple(PapersVote(weights, asked.alpha, asked.criterion) for weights in WEIGHTS)
     else:
         usual_models = study.task.default_models
-        selectors = (find_selector(asked.selector).for_cohort(n_samples),)
+        named_selector = asked.selector if asked.selector is not None else "vote" if asked.vote else "effects"
+        selectors = (find_selector(named_selector).for_cohort(n_samples),)
     named = [name.strip() for each in asked.models for name in each.split(",")]
     return Method(tuple(sizes), _simplest_first(named or list(usual_models), study.task), selectors)
 

@@ -28,13 +28,13 @@ class DiscoverOptions(PapersVoteOptions):
         None, "The most markers in the panel; by default 20."
     )
     min_features: Annotated[int, Meta(ge=1, le=200)] = setting(1, "The fewest markers in the panel.")
-    selector: str | PythonObject = setting(
-        "vote",
-        "How features are ranked: vote (of the LASSO and mRMR), lasso, mrmr or bw (each feature alone).",
+    selector: str | PythonObject | None = setting(
+        None,
+        "How features are ranked: effects (the default), vote (of the LASSO and mRMR), lasso, mrmr or bw (each alone).",
         "str or scikit-learn selector",
     )
-    vote: Literal["smooth", "papers"] = setting(
-        "smooth", "'smooth' counts ranks over 40 subsamples. 'papers' is their exact vote, with their models."
+    vote: Literal["smooth", "papers"] | None = setting(
+        None, "'papers' is their exact vote, with their models. 'smooth' is the selector called vote."
     )
     models: Sequence[str] = setting(
         (), "Candidate models, as A,B: LR, DLDA, SVM, KNN, AdaBoost, RF, Voting; or Shrunk ridge, Ridge, SVR, RF."
@@ -55,5 +55,7 @@ class DiscoverOptions(PapersVoteOptions):
             raise InputError(
                 f"{option('alpha')} and {option('criterion')} belong to the papers' vote. Add {papers}, or drop them."
             )
-        if self.vote == "papers" and self.selector != "vote":
-            raise InputError(f"{papers} and {option('selector')} each say how to rank features. Drop one of them.")
+        if self.vote and self.selector not in (None, "vote"):
+            raise InputError(
+                f"{option('vote')} and {option('selector')} each say how to rank features. Drop one of them."
+            )

@@ -129,7 +129,7 @@ def _summary(question: Question, found: _Findings, tables: dict[str, pd.DataFram
         panel=list(panel.markers),
         references=list(panel.references),
         model=panel.model_name,
-        chosen=selector.variant | {"n_features": validation.chosen.size},
+        chosen=selector.variant | {"n_features": method.size(validation.chosen, found.fit.ranking)},
         estimate=Estimate(task.metric.name, *found.metrics[task.metric.name]),
         p_value=test.p_value if test else None,
         signal=found.signal.is_found,

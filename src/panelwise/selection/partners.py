@@ -1,0 +1,23 @@
+"""Features that say little alone, but clearly add to the strongest ones, as a ratio's denominator does."""
+
+import numpy as np
+from scipy.special import fdtri
+
+from panelwise.kernels.relevance import explained_ratios, top
+from panelwise.kernels.ridge import residuals
+from panelwise.selection.base import best_first
+
+_FEWEST_SAMPLES = 20
+_MOST_PARTNERS = 32
+
+
+def hidden_partners(X: np.ndarray, responses: np.ndarray) -> np.ndarray:
+    """Those that explain what the strongest three leave, beyond chance in a table of this width. The clearest first."""
+    n, p = X.shape
+    if n < _FEWEST_SAMPLES:
+        return np.zeros(0, np.int64)
+    strongest = top(explained_ratios(X, responses)[0], min(3, p // 4 + 1))
+    rest = residuals(responses, X[:, strongest])
+    ratios, k = explained_ratios(X, rest)[0], responses.shape[1]
+    beyond_chance = fdtri(k, max(n - k - 1, 1), 1 - 0.05 / p) * k / max(n - k - 1, 1)
+    return best_first(ratios * (ratios > beyond_chance))[:_MOST_PARTNERS]

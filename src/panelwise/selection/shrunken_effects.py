@@ -1,0 +1,93 @@
+"""The default selector: shrink each feature's effect to the part that is not luck, then add markers one at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from panelwise.kernels.forward import forward_search
+from panelwise.kernels.lasso import centred_block
+from panelwise.kernels.relevance import top
+from panelwise.kernels.shrinkage import real_shares
+from panelwise.selection.base import Ranking, SelectionData, Selector
+from panelwise.selection.markers import SAME_MARKER
+from panelwise.selection.partners import hidden_partners
+from panelwise.tasks import Task
+
+_POOL = 256  # features that the search chooses among. A larger pool chose the same ones
+# Correlations between features are noisy too. Trusting them more made panels less stable, and no more accurate.
+_TRUST_IN_CORRELATIONS = 0.4
+_FEWEST_RANKED = 50  # so that ranking.csv shows the runners-up, and gene sets have a list to test
+_NEXT_TO_NO_EFFECT = 0.1  # of the strongest effect
+_LARGEST_CORRELATION = 0.999  # keeps a perfect marker's z-score finite
+
+
+@dataclass(frozen=True)
+class ShrunkenEffects(Selector):
+    estimates_gains = True
+
+    def rank(self, data: SelectionData, size: int) -> Ranking:
+        effects = _shrunk(_correlations(data, data.responses[None])[0], data)
+        return _with_hidden_partner(_search(data, effects, max(size, _FEWEST_RANKED)), data, effects)
+
+    def rank_shuffles(
+        self, data: SelectionData, outcomes: np.ndarray, responses: np.ndarray, size: int
+    ) -> Iterator[Ranking]:
+        return (_search(data, _shrunk(each, data), size) for each in _correlations(data, responses))
+
+    def describe(self, task: Task) -> str:
+        return (
+            "forward selection on their correlations with the outcome, which were first shrunk by empirical Bayes, "
+            "allowing for the correlations between features"
+        )
+
+
+def _correlations(data: SelectionData, responses: np.ndarray) -> np.ndarray:
+    """From responses of shape (outcomes, samples, k), each one's with each feature: (outcomes, k, features)."""
+    X, centred = data.X, (responses - responses.mean(axis=1, keepdims=True)).transpose(0, 2, 1)
+    centred /= np.maximum(np.linalg.norm(centred, axis=2, keepdims=True), 1e-150)
+    squares = np.einsum("ij,ij->j", X, X)
+    about_the_mean = squares - X.sum(axis=0) ** 2 / len(X)
+    lengths = np.sqrt(np.where(about_the_mean > 1e-4 * squares, about_the_mean, np.inf))  # a constant correlates 0
+    products = centred.reshape(-1, len(X)).astype(X.dtype) @ X
+    products /= lengths
+    return products.clip(-_LARGEST_CORRELATION, _LARGEST_CORRELATION, out=products).reshape(*centred.shape[:2], -1)
+
+
+def _shrunk(correlations: np.ndarray, data: SelectionData) -> np.ndarray:
+    """Each layer is judged by itself, so that the luckiest features of a large one cannot drown a small one."""
+    z_scores = correlations * np.sqrt(max(len(data.X) - 2, 1) / (1 - correlations**2))
+    layers = [slice(layer.start, layer.stop) for layer in data.layers] or [slice(None)]
+    effects = correlations.astype(float)
+    for effect, z in zip(effects, z_scores, strict=True):
+        for layer in layers:
+            effect[layer] *= real_shares(z[layer])
+    return effects
+
+
+def _search(data: SelectionData, effects: np.ndarray, count: int) -> Ranking:
+    for_each_response = max(max(_POOL, 4 * count) // len(effects), 32)
+    pool = np.unique(np.concatenate([top(abs(effect), for_each_response) for effect in effects]))
+    units = centred_block(np.ascontiguousarray(data.X.T), pool, np.arange(len(data.X)))
+    units /= np.linalg.norm(units, axis=1, keepdims=True)
+    effects = np.ascontiguousarray(effects[:, pool])
+    picks, gains = forward_search(units, effects, _TRUST_IN_CORRELATIONS, count, SAME_MARKER)
+    strengths = np.linalg.norm(effects[:, picks], axis=0)
+    return _ranking(pool[picks], gains, strengths / strengths.max(initial=1e-300))
+
+
+def _ranking(features: np.ndarray, gains: np.ndarray, strengths: np.ndarray) -> Ranking:
+    """A marker with a weak effect is shrunk more in the model."""
+    shares = np.maximum(gains / max(gains.sum(), 1e-300), 1e-12)
+    return Ranking(features, shares, np.sqrt(strengths), {"gain": shares})
+
+
+def _with_hidden_partner(ranking: Ranking, data: SelectionData, effects: np.ndarray) -> Ranking:
+    """The search cannot find a feature with next to no effect of its own, so one that clearly helps is put second."""
+    strengths = np.linalg.norm(effects, axis=0)
+    partners = hidden_partners(data.X, data.responses)[:1]
+    if not len(partners) or strengths[partners[0]] >= _NEXT_TO_NO_EFFECT * strengths.max():
+        return ranking
+    others = ranking.features != partners[0]
+    features, gains, weights = (each[others] for each in (ranking.features, ranking.scores, ranking.penalty_weights))
+    return _ranking(np.insert(features, 1, partners), np.insert(gains, 1, gains[0]), np.insert(weights, 1, 1) ** 2)
