@@ -32,7 +32,6 @@ METRICS = {
     "regression": r2_score,
     "survival": lambda y, risks: concordance_index_censored(y[:, 1] > 0, y[:, 0], risks)[0],
 }
-OUTPUTS = {"binary": "probability", "multiclass": "prediction", "regression": "prediction", "survival": "prediction"}
 
 
 def ours(X, y, patients, new, task, **options):
@@ -42,7 +41,9 @@ def ours(X, y, patients, new, task, **options):
     else:
         samples, options = samples.assign(y=y), options | {"task": task}
     result = pw.discover(X, samples=samples, target="y", groups="patient", permutations=0, jobs=1, **options)
-    predicted = result.predict(new, allow_scale_shift=True)[OUTPUTS[task]].astype(float)
+    predicted = result.predict(new, allow_scale_shift=True)["probability" if task == "binary" else "prediction"].astype(
+        float
+    )
     # A sample with no call counts as an uninformative one, so that refusing cannot raise the figure.
     return result.panel, predicted.fillna(-1 if task == "multiclass" else predicted.median()).to_numpy()
 

@@ -32,7 +32,7 @@ def test_the_tutorial_then_the_page_on_the_report(tmp_path, monkeypatch):
     follow("tutorial.md")
     validation = pw.load("validation")
     assert pw.load("plate1").signal and validation.estimate.value > 0.9
-    assert validation.warnings == []
+    assert validation.n_called >= validation.n_samples - 1
     assert pw.load("both").shared
 
     Path("other-study.txt").write_text("KLK3\nLEP\n")

@@ -92,7 +92,7 @@ def test_methods_follow_the_run(runs):
     design, shown = runs["regression"].design, text(runs, "regression")
     assert f"{design.folds}-fold cross-validation" in shown
     assert design.selection in shown
-    assert "subsamples" in design.selection
+    assert "empirical Bayes" in design.selection
     assert "Every model included age" in shown
 
 

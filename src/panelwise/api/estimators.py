@@ -29,7 +29,7 @@ _FEWEST_IN_A_CLASS = 3
 _SHARED_DOCS = """
 
     `fit` does what `discover` does to find its panel: it prepares the raw values, finds repeated samples, ranks the
-    features, and chooses the size by an inner cross-validation. NaN is a gap. `predict` answers for every sample, so
+    features, and chooses the size and the model. NaN is a gap. `predict` answers for every sample, so
     it has none of the guards of `pw.predict`.
 
     Parameters

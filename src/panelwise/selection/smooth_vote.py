@@ -36,7 +36,7 @@ class SmoothVote(Selector):
         outcomes = np.broadcast_to(data.y, (len(masks), *data.y.shape))
         responses = np.broadcast_to(data.responses, (len(masks), *data.responses.shape))
         lasso = data.task.subsample_lasso(outcomes, responses, masks)
-        partners = hidden_partners(data.X, data.responses)
+        partners = hidden_partners(data.X, data.responses, data.n_patients)
         totals = np.zeros((2, data.X.shape[1]))
         for pool, points in _subsample_points(
             data.X, responses, masks, lasso, max(_FEWEST_PICKS, size), _layer_handicaps(data.layers), partners

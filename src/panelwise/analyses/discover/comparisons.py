@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from panelwise.execution.workers import Workers
-from panelwise.statistics.intervals import Interval, bootstrap_error
+from panelwise.statistics.intervals import Interval, bootstrap_error, interval
 from panelwise.statistics.ratios import divide
 from panelwise.study.question import Question
 from panelwise.study.study import Study
 from panelwise.validation.baselines import BASELINES
-from panelwise.validation.choice import Choice
+from panelwise.validation.choice import Choice, HeldOutScores
 from panelwise.validation.estimate import CrossValidation, cross_validate
 from panelwise.validation.intervals import CROSS_VALIDATION_INFLATION, main_interval
 from panelwise.validation.method import Method
@@ -26,6 +26,25 @@ def sweep_table(validation: CrossValidation) -> pd.DataFrame:
         if size is not None:
             rows.setdefault((selector, size), {**method.selectors[selector].variant, "n_features": size})[model] = value
     return pd.DataFrame([rows[key] for key in sorted(rows)])
+
+
+def sizes_table(validation: CrossValidation) -> pd.DataFrame:
+    """For each size, with the chosen model: its held-out metric, and its paired gain over the size before it."""
+    choice, method = validation.choice, validation.method
+    places = [method.candidates.index(validation.chosen._replace(size=size)) for size in method.sizes]
+    values, resampled = choice.values[places], np.moveaxis(divide(*choice.in_bag), 2, 0)[places]
+    rows = pd.DataFrame([_own_interval(choice.held_out, *each) for each in zip(values, resampled, strict=True)])
+    gains = [
+        interval(gain, np.sqrt(CROSS_VALIDATION_INFLATION) * bootstrap_error(each), "real")
+        for gain, each in zip(np.diff(values), np.diff(resampled, axis=0), strict=True)
+    ]
+    rows[["difference", "difference_low", "difference_high"]] = [(np.nan,) * 3, *gains]
+    return rows.set_axis(pd.Index(method.sizes, name="n_features")).reset_index()
+
+
+def _own_interval(held_out: HeldOutScores, value: float, resampled: np.ndarray) -> Interval:
+    error = np.sqrt(CROSS_VALIDATION_INFLATION) * bootstrap_error(resampled)
+    return main_interval(held_out.design, value, error, CROSS_VALIDATION_INFLATION)
 
 
 def _over_chance(choice: Choice) -> Interval:
@@ -48,13 +67,7 @@ def baselines_table(validation: CrossValidation) -> pd.DataFrame:
     rows = [{"baseline": "no information"} | dict.fromkeys(Interval._fields, task.metric.chance) | dict(gains)]
     resampled = np.moveaxis(divide(*held_out.ratios(choice.bootstraps)), 2, 0)
     for name, value, each in zip(BASELINES, held_out.values()[0], resampled, strict=False):
-        own = main_interval(
-            held_out.design,
-            value,
-            np.sqrt(CROSS_VALIDATION_INFLATION) * bootstrap_error(each),
-            CROSS_VALIDATION_INFLATION,
-        )
-        rows.append({"baseline": name} | _beside(choice, own, each))
+        rows.append({"baseline": name} | _beside(choice, _own_interval(held_out, value, each), each))
     return pd.DataFrame(rows)
 
 

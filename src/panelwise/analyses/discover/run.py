@@ -95,6 +95,7 @@ def _tables(question: Question, found: _Findings, subgroups: list[pd.Series]) ->
     tables = found.tables | {
         "panel": found.tables["panel"].assign(supported=found.is_supported),
         "sweep": comparisons.sweep_table(found.validation),
+        "sizes": comparisons.sizes_table(found.validation),
         "predictions": performance.predictions_table(question.data, study.task, predictions, study),
         "metrics": performance.metrics_table(found.metrics),
         "baselines": comparisons.baselines_table(found.validation),
@@ -153,5 +154,6 @@ def _summary(question: Question, found: _Findings, tables: dict[str, pd.DataFram
             selection=selector.describe(task),
             sizes=list(method.sizes),
             models=list(method.models),
+            size_from_gains=validation.chosen.size is None,
         ),
     )

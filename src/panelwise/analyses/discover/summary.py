@@ -29,6 +29,7 @@ class DiscoverDesign(PermutationDesign):
     selection: str
     sizes: list[int]
     models: list[str]
+    size_from_gains: bool = False  # or else cross-validation chose the size
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

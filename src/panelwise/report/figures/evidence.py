@@ -75,11 +75,15 @@ def panel_size(record: Record) -> Axes:
         Key(model, colour, {"marker": marker, "markersize": 3.8, "linewidth": 1})
         for model, colour, marker in zip(models, colours(len(models)), _SYMBOLS, strict=False)
     ]
+    bounds = record.tables["sizes"][["low", "high"]] if "sizes" in record.tables else own[[]]
     axes = canvas.plot(
         Scale("Markers in the panel", padded(x, share=0.06), marks),
-        Scale(label, padded(own[models], chance, share=0.08)),
+        Scale(label, padded(own[models], bounds, chance, share=0.08)),
         [*keys, Key("Chosen", INK, RING)],
     )
+    if bounds.size:
+        colour = keys[models.index(chosen)].colour
+        axes.fill_between(x, bounds["low"], bounds["high"], color=colour, alpha=0.12, linewidth=0)
     for key in keys:
         axes.plot(x, own[key.label], color=key.colour, **key.look)
     axes.plot(np.log(best["n_features"]), best[chosen], color=INK, **RING)[0].set_markersize(10)
