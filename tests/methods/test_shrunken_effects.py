@@ -11,9 +11,12 @@ QUICK = {"permutations": 0, "repeats": 1, "jobs": 1}
 
 
 @pytest.mark.parametrize("variance", [1, 4, 16])
-def test_normal_effects_are_shrunk_as_bayes_says(variance):
-    z = np.random.default_rng(variance).normal(size=20_000) * np.sqrt(1 + variance)
-    assert np.median(real_shares(z)) == pytest.approx(variance / (1 + variance), abs=0.04)
+def test_normal_effects_are_estimated_nearly_as_well_as_with_their_variance_known(variance):
+    rng = np.random.default_rng(variance)
+    truth = rng.normal(size=20_000) * np.sqrt(variance)
+    z = truth + rng.normal(size=len(truth))
+    best_possible = variance / (1 + variance)
+    assert np.mean((z * real_shares(z) - truth) ** 2) < 1.04 * best_possible
 
 
 def test_noise_is_shrunk_away_and_a_clear_effect_is_not():

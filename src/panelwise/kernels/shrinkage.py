@@ -6,7 +6,7 @@ from panelwise.kernels._jit import jit
 
 _BINS = 64  # the fit sees a histogram of the z-scores, so its cost does not grow with the table
 _SURE = 12.0  # a z-score beyond this is not luck in a table of any size, so all such share the last bin
-_EM_STEPS = 60
+_EM_STEPS = 60  # short of convergence, which keeps some weight on every variance and so steadies a narrow table
 # The true effects are a mixture of zero-centred normal distributions with these variances (Stephens 2017).
 _TRUE_VARIANCES = np.array([0, 0.25, 0.5, 1, 2, 4, 8, 16, 32, 64, 128])
 
