@@ -164,3 +164,9 @@ def test_nulisa(read, save):
     data = read(save(long_rows("SampleName|SampleType|Target|UnnormalizedCount|NPQ", row)))
     np.testing.assert_array_equal(data.values, LOGS[1:])
     assert data.scale == "log"
+
+
+def test_a_luminex_export_cut_inside_a_later_table(refusal, save):
+    table = "Location,Sample,IL6,TNF,Total Events\n1,a,1.5,2.5,99\n2,b,3.5,4.5,99\n3,c,5.5,6.5,99\n"
+    whole = f"Program,xPONENT\nDataType:,Median\n{table}DataType:,Count\n{table}"
+    assert "cut off" in refusal(save(whole[:-8]))

@@ -11,7 +11,7 @@ from panelwise.options.reading import ReadOptions
 from panelwise.readers.grids import text
 from panelwise.readers.grids.bulk import split_block
 from panelwise.readers.grids.numbers import parse_numbers
-from panelwise.readers.names import told_apart
+from panelwise.readers.names import made_unique
 
 FLOATS = st.floats(-1e15, 1e15).filter(lambda value: not 0 < abs(value) < 1e-200)
 NAMES = st.text("abXY01 ,;\"'-é", min_size=1, max_size=6).map(lambda name: f"m{name}z")
@@ -83,7 +83,7 @@ def test_large_and_small_tables_are_parsed_alike(rows, separator, decimal, verba
 
 
 @given(st.lists(st.sampled_from(["a", "b", "a (2)", "a (3)"])))
-def test_names_told_apart_are_unique_and_keep_the_first(names):
-    result = told_apart(names)
+def test_unique_names_keep_the_first(names):
+    result = made_unique(names)
     assert len(set(result)) == len(names)
     assert all(result[names.index(name)] == name for name in names)

@@ -50,7 +50,7 @@ def fetch_study(accession: str, part: str | None, folder: Path, downloads: Downl
             joined.samples += analyses[name].samples
             notes += analyses[name].notes
         else:
-            why = "is of other samples" if samples[name] else "cannot be read as it is"
+            why = "has other samples" if samples[name] else "cannot be read as it is"
             notes.append(f"{name} {why}, and is left out. Its file is {analyses[name].data[0]}.")
     return joined
 

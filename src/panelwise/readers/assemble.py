@@ -14,6 +14,7 @@ from panelwise.options.reading import ReadOptions
 from panelwise.readers import names
 from panelwise.readers.grids.table import find_column
 from panelwise.spelling import option
+from panelwise.wording import counted
 
 Texts = Sequence[str] | np.ndarray
 _DATE = re.compile(
@@ -28,7 +29,7 @@ _LARGEST_LOG = 64
 def sample_frame(ids: Texts, columns: Iterable[tuple[str, object]] = (), id_name: str = "") -> pd.DataFrame:
     """Annotations by sample id. The ids may still repeat: replicates are averaged later."""
     pairs = list(columns)
-    labels = names.told_apart([name for name, _ in pairs])
+    labels = names.made_unique([name for name, _ in pairs])
     frame = pd.DataFrame(dict(zip(labels, (cells for _, cells in pairs), strict=True)), index=range(len(ids)))
     return frame.set_axis(pd.Index(ids, dtype=object, name=id_name or "sample_id"))
 
@@ -52,9 +53,9 @@ def assemble(
         repeated = [feature for feature, count in Counter(ids).items() if count > 1]
         notes.append(f"Features that share a name are all kept, told apart by (2), (3)...: {listing(repeated)}.")
         if "gene" not in features:
-            # A target named by gene then takes its namesakes out of the predictors.
+            # If the target is this gene, all features of that name can then be kept out of the predictors.
             features["gene"] = np.where(index.duplicated(keep=False) & ~index.str.contains(r"[|;,/\s]"), ids, "")
-        index = pd.Index(names.told_apart(ids), dtype=object, name="feature")
+        index = pd.Index(names.made_unique(ids), dtype=object, name="feature")
     if dates := list(filter(_DATE.fullmatch, ids)):
         notes.append(f"Kept, though they look like gene names that Excel turned into dates: {listing(dates)}.")
     features = features.set_axis(index)
@@ -72,23 +73,23 @@ def with_ids_from(data: Dataset, name: str) -> Dataset:
 
 
 def without_control_samples(data: Dataset, kinds: Texts, options: ReadOptions) -> Dataset:
-    """Leave out the samples that have a kind of control in `kinds`; study samples have an empty one."""
+    """Leave out the control samples. `kinds` has each sample's kind of control, or "" for a study sample."""
     is_control = np.asarray(kinds, dtype=object) != ""
     if not is_control.any():
         return data
     if options.keep_controls:
         # The same control is run on every plate, under one id.
-        ids = np.where(is_control, names.told_apart(list(data.samples.index)), data.samples.index)
+        ids = np.where(is_control, names.made_unique(list(data.samples.index)), data.samples.index)
         return replace(data, samples=data.samples.set_axis(pd.Index(ids, dtype=object, name=data.samples.index.name)))
     if is_control.all():
         raise InputError(
             f"It has no study samples, only controls ({_tally(kinds)}). {option('keep_controls', True)} reads those."
         )
-    return data.take_samples(~is_control).noting(left_out_note("control samples", kinds))
+    return data.take_samples(~is_control).noting(left_out_note("control sample", kinds))
 
 
 def without_control_features(data: Dataset, kinds: Texts, options: ReadOptions) -> Dataset:
-    """Leave out the features that have a reason in `kinds`; the others have an empty one."""
+    """Leave out the control features. `kinds` has the reason for each, or "" for a feature that stays."""
     is_control = np.asarray(kinds, dtype=object) != ""
     if options.keep_controls or not is_control.any():
         return data
@@ -96,7 +97,7 @@ def without_control_features(data: Dataset, kinds: Texts, options: ReadOptions) 
         raise InputError(
             f"All its features are controls ({_tally(kinds)}). {option('keep_controls', True)} reads those."
         )
-    return data.take_features(~is_control).noting(left_out_note("features", kinds))
+    return data.take_features(~is_control).noting(left_out_note("feature", kinds))
 
 
 def control_probes(data: Dataset) -> np.ndarray:
@@ -121,7 +122,7 @@ def as_linear(data: Dataset, software: str) -> Dataset:
     if (data.values > _LARGEST_LOG).any():
         return replace(data, scale="linear")
     return data.noting(
-        f"The values are too small for {software}'s own; {option('scale', 'log')} says that they are logs."
+        f"The values are smaller than {software} writes them. If they are logs, pass {option('scale', 'log')}."
     )
 
 
@@ -131,12 +132,13 @@ def as_intensities(data: Dataset, software: str) -> Dataset:
     is_zero = data.values == 0
     if not is_zero.any():
         return data
-    note = f"Read as missing: {is_zero.sum():,} zeros, which {software} writes for 'not quantified'."
+    note = f"Read as missing: {counted(is_zero.sum(), 'zero')}, which {software} writes for 'not quantified'."
     return replace(data, values=np.where(is_zero, np.nan, data.values)).noting(note)
 
 
-def left_out_note(what: str, kinds: Texts) -> str:
-    return f"Left out {sum(map(bool, kinds)):,} {what} ({_tally(kinds)}); {option('keep_controls', True)} keeps them."
+def left_out_note(noun: str, kinds: Texts) -> str:
+    how_many = counted(sum(map(bool, kinds)), noun)
+    return f"Left out {how_many} ({_tally(kinds)}); {option('keep_controls', True)} keeps them."
 
 
 def _tally(kinds: Texts) -> str:

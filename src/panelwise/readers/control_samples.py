@@ -1,4 +1,4 @@
-"""The blanks and pooled QC samples that a table's ids or annotations give away."""
+"""Finding blanks and pooled QC samples from a table's ids and annotations."""
 
 import re
 
@@ -15,7 +15,7 @@ _QC = re.compile(
 _CONTROL = names.either(_QC, re.compile(r"(?:blank|buffer|calibrator)[\W_]?\d*"))
 _SAMPLE_KIND = re.compile(r"(?:sample[\W_]?)?(?:type|class|group|label|factor)", re.IGNORECASE)
 _PLACE = re.compile(r".*(?:province|region|country|city|residence|location|cent(?:er|re)|hospital).*", re.IGNORECASE)
-_OF_THE_RUN = re.compile(
+_TECHNICAL_COLUMN = re.compile(
     r".*(?:batch|plate|well|order|inj|run|rep|date|day|operator|instrument|column|mode|polarity|position|vial|dilution"
     r"|volume|method).*",
     re.IGNORECASE,
@@ -40,9 +40,9 @@ def control_kinds(data: Dataset) -> np.ndarray:
 
 
 def _are_described_as_patients(samples: pd.DataFrame, is_suspect: np.ndarray) -> bool:
-    """A pool has no diagnosis or sex. Patients from Québec fall into the same classes as the others."""
+    """Whether samples marked "QC" are patients, say from Québec: unlike a pool, they have a diagnosis or sex."""
     for name, cells in samples.items():
-        if not _OF_THE_RUN.fullmatch(name) and (cells.dtype.kind == "O" or names.CLINICAL.fullmatch(name)):
+        if not _TECHNICAL_COLUMN.fullmatch(name) and (cells.dtype.kind == "O" or names.CLINICAL.fullmatch(name)):
             levels = as_levels(cells)[0]
             shared = levels[is_suspect & levels.isin(levels[~is_suspect].dropna()).to_numpy()]
             if shared.nunique() > 1 and len(shared) > is_suspect.sum() / 2:

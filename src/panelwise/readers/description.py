@@ -13,7 +13,7 @@ from panelwise.spelling import option
 _MOST_CLASSES = 12
 _MOST_LEVELS_LISTED = 50
 _FIRST_IDS = 5
-_OF_THE_RUN = re.compile(r"SlideId|Subarray|Barcode|\w*NormScale|ANMLFraction|frame index")
+_TECHNICAL_COLUMN = re.compile(r"SlideId|Subarray|Barcode|\w*NormScale|ANMLFraction|frame index")
 
 
 def describe(data: Dataset) -> dict[str, Any]:
@@ -21,7 +21,9 @@ def describe(data: Dataset) -> dict[str, Any]:
     is_missing = np.isnan(data.values)
     columns = {str(name): _describe_column(column) for name, column in data.samples.items()}
     targets = [
-        name for name in columns if columns[name]["target"] and name != data.subject and not _OF_THE_RUN.match(name)
+        name
+        for name in columns
+        if columns[name]["target"] and name != data.subject and not _TECHNICAL_COLUMN.match(name)
     ]
     has_values = not is_missing.all()
     return {

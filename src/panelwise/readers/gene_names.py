@@ -80,7 +80,7 @@ def _columns(grid: Grid) -> Columns:
         if place == 0 or names.is_id(heading) or names.FEATURE_ID.fullmatch(heading) or _is_about_genes(heading)
     ]
     body = [[spell(cells[j]) if j < len(cells) else "" for j in places] for cells in map(grid.cells, rows)]
-    labels = names.told_apart([headings[place] for place in places])
+    labels = names.made_unique([headings[place] for place in places])
     return {label: [row[place] for row in body] for place, label in enumerate(labels)}
 
 

@@ -93,7 +93,7 @@ def _without_affixes(texts: Sequence[str], ids: Sequence[str]) -> list[str]:
     found = embedded_ids(texts, ids)
     present = list(filter(None, found))
     is_shared = len({each.id for each in present}) < len(set(present))
-    # A number may be a replicate's or a vial's, unless nothing else tells the names apart.
+    # A bare number may be that of a replicate or a vial, so it counts only if the names are otherwise the same.
     has_one_form = len({(each.prefix, each.suffix) for each in present}) == 1
     return [each.id if each and not is_shared and (has_one_form or not each.id.isdecimal()) else "" for each in found]
 

@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 
 
 class InapplicableOption(InputError):
-    """It is passed over if another file takes the option, or if a saved panel gave it."""
+    """An option does not apply to a file. That is forgiven if it applies to another, or came from a saved panel."""
 
     def __init__(self, name: str, message: str) -> None:
         super().__init__(message)

@@ -11,7 +11,7 @@ from panelwise.errors import InputError, listing
 from panelwise.readers.grids.frame import flat_labels
 from panelwise.readers.ids import match_ids, match_notes, refuse_repeats
 from panelwise.readers.layouts.separate import FRAME_INDEX
-from panelwise.readers.names import told_apart
+from panelwise.readers.names import made_unique
 
 
 def with_labels(data: Dataset, y: Any, name: str = "target") -> tuple[Dataset, str]:
@@ -29,7 +29,7 @@ def with_labels(data: Dataset, y: Any, name: str = "target") -> tuple[Dataset, s
         cells, notes = _by_position(data, y, name), []
     # A named Series keeps its name, so that a feature of that name is known to be the target.
     own_name = y.name.strip() if isinstance(y, pd.Series) and isinstance(y.name, str) else ""
-    column = told_apart([*data.samples.columns, own_name or name])[-1]
+    column = made_unique([*data.samples.columns, own_name or name])[-1]
     if own_name in data.samples.columns and list(map(spell, data.samples[own_name])) == list(map(spell, cells)):
         column = own_name
     return replace(data, samples=data.samples.assign(**{column: cells})).noting(*notes), column

@@ -15,6 +15,7 @@ from panelwise.readers import names
 from panelwise.readers.grids.table import as_slice
 from panelwise.readers.ids import match_ids, refuse_repeats
 from panelwise.spelling import option
+from panelwise.wording import counted
 
 
 def named_layers(source: Any) -> dict[str, Any] | None:
@@ -44,7 +45,7 @@ def _layer_names(sources: Sequence[Any]) -> list[str]:
         path.resolve().parent.name if path and stems.count(stem) > 1 else ""
         for path, stem in zip(paths, stems, strict=True)
     ]
-    return names.told_apart([folder or stem for folder, stem in zip(folders, stems, strict=True)])
+    return names.made_unique([folder or stem for folder, stem in zip(folders, stems, strict=True)])
 
 
 def join_layers(layers: dict[str, Dataset]) -> Dataset:
@@ -69,7 +70,9 @@ def join_layers(layers: dict[str, Dataset]) -> Dataset:
         parts.append(layer.measurements[as_slice(rows)])
         samples = _with_annotations(samples, layer.samples.iloc[rows].set_axis(samples.index), name)
         if len(lone := layer.samples.index.delete(rows)):
-            notes.append(f"Left out {len(lone):,} samples of {name} that another layer lacks: {listing(lone, 3)}.")
+            notes.append(
+                f"Left out {counted(len(lone), 'sample')} of {name} that another layer lacks: {listing(lone, 3)}."
+            )
     scales = {layer.scale for layer in layers.values()}
     return first.holding(
         Measurements.side_by_side(parts),
@@ -103,4 +106,4 @@ def _features(layers: dict[str, Dataset]) -> pd.DataFrame:
         parts.append(part.set_axis(np.where(clashes, f"{name}:" + part.index, part.index)))
     features = pd.concat(parts)
     features = features.fillna({key: "" for key in ("gene", "name", "uniprot") if key in features})
-    return features.set_axis(pd.Index(names.told_apart(list(features.index)), dtype=object, name="feature"))
+    return features.set_axis(pd.Index(names.made_unique(list(features.index)), dtype=object, name="feature"))

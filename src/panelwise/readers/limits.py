@@ -23,7 +23,7 @@ def check_bytes(size: int, packed_size: int | None = None) -> None:
 
 
 def check_unpacked_lines(n_lines: int, packed_size: int) -> None:
-    """A line that holds a measurement packs into no less than a byte. Millions of empty ones take minutes to read."""
+    """Real data needs at least a byte for each line, even compressed. Millions of empty lines take minutes."""
     if n_lines > max(ALWAYS_UNPACKED_LINES, packed_size):
         raise InputError(
             f"It expands from {packed_size:,} bytes to more lines than that, which no table of measurements does. "

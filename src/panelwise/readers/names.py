@@ -1,4 +1,4 @@
-"""What the names of columns, rows and samples give away."""
+"""Patterns for the names of columns, rows and samples."""
 
 import re
 from collections import Counter
@@ -163,7 +163,7 @@ def numbered(prefix: str, count: int) -> list[str]:
     return [f"{prefix}{place:0{len(str(count))}d}" for place in range(1, count + 1)]
 
 
-def told_apart(names: Sequence[str]) -> list[str]:
+def made_unique(names: Sequence[str]) -> list[str]:
     """The names, with ' (2)', ' (3)'... after those that were seen before."""
     taken, seen, result = set(names), Counter[str](), []
     if len(taken) == len(names):

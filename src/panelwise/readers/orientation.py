@@ -62,7 +62,7 @@ def _ambiguous(table: Table) -> InputError:
 
 
 def _evidence(table: Table, top: Header, request: Request) -> Iterator[tuple[bool, bool]]:
-    """Pairs of (speaks for rows, speaks for columns), strongest first."""
+    """Clues as pairs of (samples are rows, samples are columns), strongest first."""
     header, hints = table.header[:_NAMES_TRIED], request.hints
     first_column = table.text(0)[:_NAMES_TRIED]
     text_columns = [int(column) for column in np.flatnonzero(table.is_text)[:20]]

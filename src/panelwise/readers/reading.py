@@ -21,6 +21,7 @@ from panelwise.readers.sources import read_data, read_sample_tables
 from panelwise.readers.study_folder import inputs_of
 from panelwise.readers.undetected import with_undetected_values
 from panelwise.spelling import option
+from panelwise.wording import counted
 
 
 def read(
@@ -78,7 +79,7 @@ def _check(data: Dataset) -> None:
     ids = data.samples.index
     if n_blank := (ids == "").sum():
         raise InputError(
-            f"{n_blank:,} samples have no id in {ids.name!r}. Fill them in, or name another column with "
+            f"There is no id in {ids.name!r} for {counted(n_blank, 'sample')}. Fill it in, or name another column with "
             f"{option('id_column')}."
         )
     if not ids.is_unique:

@@ -40,7 +40,7 @@ class SampleTable:
     def of_grid(cls, name: str, grid: Grid) -> "SampleTable":
         header = find_header(grid)
         table = grid.table(header.names, header.row + 1, verbatim=range(len(header.names)))
-        labels = names.told_apart([label or f"column {place + 1}" for place, label in enumerate(header.names)])
+        labels = names.made_unique([label or f"column {place + 1}" for place, label in enumerate(header.names)])
         columns = {
             label: list(table.text(j)) for j, label in enumerate(labels) if header.names[j] or any(table.text(j))
         }
@@ -83,7 +83,7 @@ def columns_of(records: list[list[tuple[str, str]]]) -> dict[str, list[str]]:
     """Each sample's (key, value) pairs as columns. A key that a sample has twice makes two."""
     columns: dict[str, list[str]] = {}
     for row, record in enumerate(records):
-        for key, (_, value) in zip(names.told_apart([key for key, _ in record]), record, strict=True):
+        for key, (_, value) in zip(names.made_unique([key for key, _ in record]), record, strict=True):
             if key not in columns:
                 columns[key] = [""] * len(records)
             columns[key][row] = value
@@ -273,7 +273,9 @@ def _attach(data: Dataset, table: SampleTable, places: np.ndarray, key: str | No
             before, after = (as_levels(column)[0].fillna("").str.casefold().to_numpy() for column in (old, new))
             if ((before != "") & (before != after)).any():
                 columns[f"{old_name} (data)"] = old
-                notes.append(f"{name!r} is taken from {table.name}; the data's differs, and is '{old_name} (data)'.")
+                notes.append(
+                    f"{name!r} is taken from {table.name}. The data's own differs, and is kept as '{old_name} (data)'."
+                )
         columns[name] = new
     samples = pd.DataFrame({name: column.array for name, column in columns.items()}, index=data.samples.index)
     subject = next((name for name in samples if name.casefold() == str(data.subject).casefold()), None)

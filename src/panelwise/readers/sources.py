@@ -41,7 +41,7 @@ from panelwise.readers.sample_tables import SampleTable, join_if_matching
 from panelwise.readers.vendors.recognition import left_to_right, recognise, vendors_sheet
 from panelwise.spelling import option
 
-# Those that have a specification, each with where its samples are.
+# The formats that have a specification, and where each keeps its samples.
 _FORMATS: dict[ModuleType, Orientation] = {
     adat: "rows",
     gct: "columns",
@@ -54,7 +54,7 @@ _FORMATS: dict[ModuleType, Orientation] = {
 
 def read_data(source: Any, options: ReadOptions, hints: Hints) -> Dataset:
     if not isinstance(source, str | os.PathLike):
-        refuse_options(options, "the data is no workbook", "sheet")
+        refuse_options(options, "the data is not a workbook", "sheet")
         return _read_object(source, options, hints)
     path = Path(source).expanduser()
     with files.naming(source):
@@ -98,7 +98,7 @@ def read_sample_tables(source: Any, options: ReadOptions) -> tuple[list[SampleTa
     if isinstance(source, pd.Series):
         source = source.to_frame(source.name or "label")
     if isinstance(source, pd.DataFrame):
-        refuse_options(options, "the sample table is no workbook", "samples_sheet")
+        refuse_options(options, "the sample table is not a workbook", "samples_sheet")
         return [SampleTable.of_grid("the sample table", FrameGrid(source, options))], []
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"The sample table must be a path or a DataFrame, not a {type(source).__name__}.")

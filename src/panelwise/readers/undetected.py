@@ -12,6 +12,7 @@ from panelwise.options.reading import ReadOptions
 from panelwise.preprocessing.reads import hidden_reads
 from panelwise.preprocessing.scales import continuous, wants_logs
 from panelwise.spelling import option
+from panelwise.wording import counted
 
 _MOST_CYCLES = 50
 _FEWEST_CYCLES, _FEWEST_USUAL_CYCLES = 5, 15
@@ -26,7 +27,7 @@ def with_undetected_values(data: Dataset, options: ReadOptions) -> Dataset:
     data = _with_scale(data, options.scale)
     asked = [code for code in to_floats(options.missing).tolist() if not np.isnan(code)]
     data = _without_codes(data, asked + [0.0] * (options.zeros == "missing"), "as asked")
-    for code in _heaps_apart(data, with_zero=options.zeros == "auto"):
+    for code in _codes_for_missing(data, with_zero=options.zeros == "auto"):
         remedy = f"; {option('zeros', 'values')} keeps them" if code == 0 else ""
         data = _without_codes(data, [code], f"since they lie far from all other values{remedy}")
     return data
@@ -74,7 +75,7 @@ def zero_is_a_gap(data: Dataset) -> bool:
     if 0 in data.gap_codes or not data.values.size or (data.values == 0).any():
         return 0 in data.gap_codes
     probe = _probe(data)
-    return 0 in _heaps_apart(replace(data, values=np.vstack([probe, np.zeros(probe.shape[1])])), with_zero=True)
+    return 0 in _codes_for_missing(replace(data, values=np.vstack([probe, np.zeros(probe.shape[1])])), with_zero=True)
 
 
 def _probe(data: Dataset) -> np.ndarray:
@@ -99,12 +100,12 @@ def _without_codes(data: Dataset, codes: list[float], reason: str) -> Dataset:
     data = replace(data, gap_codes=tuple(sorted({*data.gap_codes, *map(float, codes)})))
     if not (is_code := np.isin(data.values, codes)).any():
         return data
-    note = f"Read as missing: {is_code.sum():,} values of {', '.join(map(spell, codes))}, {reason}."
+    note = f"Read as missing: {counted(is_code.sum(), 'value')} of {', '.join(map(spell, codes))}, {reason}."
     return replace(data, values=np.where(is_code, np.nan, data.values)).noting(note)
 
 
-def _heaps_apart(data: Dataset, with_zero: bool) -> list[float]:
-    """Of zero and a round lowest or highest value such as -999, those that are no part of the measurements."""
+def _codes_for_missing(data: Dataset, with_zero: bool) -> list[float]:
+    """The numbers that seem to be codes for missing: zero, or a lowest or highest value such as -999."""
     if not data.values.size:
         return []
     probe = _probe(data)

@@ -31,7 +31,7 @@ from panelwise.readers.request import Request
 
 # 10000-28 as the vendor's files and packages spell it: with a version (10000-28_3), or as seq.10000.28.
 _SEQ_ID = re.compile(r"(?:seq\.)?(\d{4,5})[-.](\d{1,3})(?:[_.]\d+)?")
-# A workbook keeps 3000-1 as the first of January 3000. Text keeps only what was shown, such as Jan-00.
+# Excel turns the SeqId 3000-1 into January 3000. A workbook keeps that date; text keeps only "Jan-00".
 _STORED_DATE = re.compile(r"(\d{4})-0?(\d+)-01(?: 00:00:00)?")
 _SHOWN_DATE = re.compile(r"[^\W\d]{3,4}[-. ]+\d\d(?:\d\d)?|\d\d?[/.]\d\d?[/.]\d{4}")
 _VERSIONS = {"4": "4.0", "5": "5.0", "5k": "4.0", "7k": "4.1", "11k": "5.0"}

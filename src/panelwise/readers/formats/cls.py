@@ -37,6 +37,6 @@ def sample_table(name: str, grid: Grid) -> SampleTable:
     if list(meaning)[: len(used)] != used:
         note += (
             f" Check this: it is how GenePattern reads the file, but GSEA takes the first label, {used[0]}, for "
-            f"{classes[0]!r}. Class names in place of the codes settle it."
+            f"{classes[0]!r}. To remove the doubt, write the class names in place of the codes."
         )
     return SampleTable(name, {"class": [meaning[label] for label in labels]}, by_position=True, notes=(note,))

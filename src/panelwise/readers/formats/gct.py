@@ -14,6 +14,7 @@ from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.margins import without_margins
 from panelwise.readers.grids.table import Table, typed
 from panelwise.readers.request import Request
+from panelwise.wording import counted
 
 _NULL = -666.0
 _MOST_TITLE_ROWS = 8
@@ -86,11 +87,11 @@ def _without_empty_rows(table: Table) -> Table:
 
 
 def _without_nulls(data: Dataset) -> Dataset:
-    """The Connectivity Map writes -666 for a missing value. Old arrays have true values as low, and then others too."""
+    """The Connectivity Map writes -666 for a missing value. On old arrays, with other values as low, it is real."""
     is_null = data.values == _NULL
     if not is_null.any() or (data.values[~is_null] < _NULL / 2).any():
         return data
-    note = f"Read as missing: {is_null.sum():,} values of -666, which stands for that in a GCT."
+    note = f"Read as missing: {counted(is_null.sum(), 'value')} of -666, a GCT's code for missing."
     return replace(data, values=np.where(is_null, np.nan, data.values), gap_codes=(_NULL,)).noting(note)
 
 

@@ -31,8 +31,8 @@ def read(request: Request) -> Dataset:
     grid = request.grid
     if not any(row[0].startswith("^DATASET") for row in grid.head if row):
         raise InputError(
-            "This SOFT file is no GEO DataSet (GDS). For a series, pass its series_matrix.txt.gz. A platform's table "
-            f"goes with {option('gene_names')}."
+            "This SOFT file is not a GEO DataSet (GDS). For a series, pass its series_matrix.txt.gz. A platform's "
+            f"table goes with {option('gene_names')}."
         )
     begin, end = grid.locate("!dataset_table_begin"), grid.locate("!dataset_table_end")
     if begin is None or end is None:

@@ -79,7 +79,7 @@ def read(request: Request) -> Dataset:
 
 
 def _numbering_platform(grid: Grid, stop: int, data: Dataset) -> str | None:
-    """The platform, if it numbers its probes from 1: the same ids then mean other probes on any other."""
+    """The platform, if its probe ids are just 1, 2, 3... Such ids mean different probes on each platform."""
     row = next((row for row in range(stop) if grid.first_cell(row) == "!Sample_platform_id"), None)
     if row is None or not data.features.index.isin(list(map(str, range(1, 100)))).any():
         return None

@@ -22,8 +22,8 @@ from panelwise.spelling import option
 
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _LARGEST_LOG = 64
-# HDF5 crashes on damaged attributes and text, so those are read once where that does no harm. The numbers are not.
-_SURVEY = """
+# HDF5 can crash on damaged attributes and text, so a separate process reads those first. Numbers are safe.
+_READ_METADATA = """
 import h5py
 store = h5py.File(file)
 items = [store]
@@ -43,11 +43,11 @@ def is_anndata(source: object) -> bool:
 def read_file(content: bytes, quantity: str | None, stored_at: Path | None) -> Dataset:
     anndata = import_extra("anndata", "h5ad")
     with parsing("an h5ad file"), warnings.catch_warnings():
-        parts, n_bytes = run_isolated(_SURVEY, content, stored_at)
+        parts, n_bytes = run_isolated(_READ_METADATA, content, stored_at)
         if "obs" not in parts or "var" not in parts:
             raise InputError("This HDF5 file is not an AnnData (.h5ad).")
         limits.check_bytes(n_bytes, len(content))
-        # They concern old files' layout and repeated names, which is either no matter or reported by us.
+        # anndata warns of old layouts, which are harmless, and of repeated names, which we report ourselves.
         warnings.simplefilter("ignore")
         annotated = anndata.read_h5ad(io.BytesIO(content))
     return replace(read(annotated, quantity), format="h5ad")

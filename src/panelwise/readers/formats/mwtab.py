@@ -17,7 +17,7 @@ from panelwise.readers.grids.table import Table
 from panelwise.readers.ids import match_ids
 from panelwise.readers.inapplicable import InapplicableOption
 from panelwise.readers.layers import join_layers
-from panelwise.readers.names import FEATURE_DETAIL, told_apart
+from panelwise.readers.names import FEATURE_DETAIL, made_unique
 from panelwise.readers.request import Request
 from panelwise.readers.sample_tables import SampleTable, columns_of, join_all
 from panelwise.spelling import option
@@ -84,7 +84,7 @@ def sample_table(name: str, request: Request) -> SampleTable:
 def _analyses(grid: Grid) -> dict[str, _Analysis]:
     starts = [row for row in range(len(grid)) if grid.first_cell(row).startswith(_TITLE)]
     analyses = [_Analysis(grid, range(start, stop)) for start, stop in pairwise([*starts, len(grid)])]
-    return dict(zip(told_apart([analysis.name for analysis in analyses]), analyses, strict=True))
+    return dict(zip(made_unique([analysis.name for analysis in analyses]), analyses, strict=True))
 
 
 def _read_analysis(analysis: _Analysis, path: Path | None, open_beside: Callable[[Path], Grid]) -> Dataset:

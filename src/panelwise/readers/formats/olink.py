@@ -15,6 +15,7 @@ from panelwise.readers.formats.olink_layouts import Export, column_key
 from panelwise.readers.request import Request
 from panelwise.readers.undetected import as_ct
 from panelwise.spelling import option
+from panelwise.wording import counted
 
 _CONTROL_SAMPLE = re.compile(
     r"control[\W_]?sample|(?:sample|plate|neg(?:ative)?)[\W_]?(?:control|ctrl)|ipc(?![a-z])", re.IGNORECASE
@@ -65,11 +66,12 @@ def read(request: Request) -> Dataset:
     data = without_control_features(data, reasons, options)
     if "QC" in data.samples and (n_flagged := (data.samples["QC"] != "pass").sum()):
         data = data.noting(
-            f"Kept {n_flagged:,} samples with an Olink QC warning; {option('where', 'QC=pass')} leaves them out."
+            f"Kept {counted(n_flagged, 'sample')} with an Olink QC warning; "
+            f"{option('where', 'QC=pass')} leaves them out."
         )
     if "gene" in data.features and (n_unknown := (data.features["gene"] == "").sum()):
         data = data.noting(
-            f"The gene of {n_unknown:,} assays is not known; {option('gene_names')} adds it by UniProt id."
+            f"The gene of {counted(n_unknown, 'assay')} is not known; {option('gene_names')} adds it by UniProt id."
         )
     return with_subject(data, "Subject", "SubjectID", "Subject_ID", "Individual_ID")
 
@@ -118,7 +120,7 @@ def _is_control_assay(export: Export) -> np.ndarray:
 
 def _details(export: Export) -> dict[str, list[str]]:
     names = export.field("assay")
-    # An assay for a peptide, such as NTproBNP, has its name again for an accession.
+    # A peptide such as NTproBNP has no accession, and Olink repeats its name in that column.
     accessions = [
         "" if stated.casefold() in (*MISSING_WORDS, "-", name.casefold()) else re.sub(r"[_,;\s]+", ";", stated)
         for stated, name in zip(export.field("uniprot", "uniprotid"), names, strict=True)

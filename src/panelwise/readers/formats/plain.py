@@ -71,7 +71,7 @@ def _parsed(request: Request, header: Header, vendor: Vendor) -> Table:
     if values:
         verbatim = set(every).difference(values)
     else:
-        verbatim = {0, *names.matching(names.ANY_ID, header.names[:500]), *_worded_columns(request, header)}
+        verbatim = {0, *names.matching(names.ANY_ID, header.names[:500]), *_text_columns(request, header)}
         verbatim |= vendor.annotation_columns(header)
         if len(header.names) <= long_table.MOST_COLUMNS:
             verbatim.update(names.matching(long_table.NAMES_A_FEATURE, header.names[:4]))
@@ -83,8 +83,8 @@ def _parsed(request: Request, header: Header, vendor: Vendor) -> Table:
     return without_margins(table)
 
 
-def _worded_columns(request: Request, header: Header) -> list[int]:
-    """Those of the first columns that end in words. Kept as written, they are read faster."""
+def _text_columns(request: Request, header: Header) -> list[int]:
+    """The early columns whose last cells are text. Not parsing them as numbers saves time."""
     grid = request.grid
     stop = header.stop or len(grid)
     last_rows = [list(map(spell, grid.cells(row)[:50])) for row in range(max(header.row + 1, stop - 3), stop)]

@@ -34,7 +34,7 @@ Node = Any
 def read_grids(content: bytes, wanted: str | None, options: ReadOptions) -> list[FrameGrid]:
     """The table of that name, or else all of them."""
     with parsing("an R data file"), warnings.catch_warnings():
-        # They concern the file's extension, and parts of functions.
+        # rdata warns of the file's extension and of stored functions. Neither matters here.
         warnings.simplefilter("ignore")
         tables = {name: table for name, table in _tables(_parse(content), "") if not table.empty}
     if not tables:
@@ -82,7 +82,7 @@ def _data_frame(node: Node) -> pd.DataFrame:
     index = pd.RangeIndex(1, abs(int(row_names.value[1])) + 1) if is_counted else pd.Index(_cells(row_names))
     columns = [(name, cells) for name, cells in _columns(node) if len(cells) == len(index)]
     frame = pd.DataFrame({place: cells for place, (_, cells) in enumerate(columns)}, index=range(len(index)))
-    # Whole numbers are what is left of the row numbers after sorting, unless nothing else names the rows.
+    # Integer row names are usually old row numbers, so they are used only if no column has ids.
     has_ids = bool(columns) and pd.api.types.infer_dtype(frame[0]) == "string" and frame[0].is_unique
     if _kind(row_names) != "INT" or not has_ids:
         frame = frame.set_axis(index)

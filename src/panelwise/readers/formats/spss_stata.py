@@ -22,7 +22,7 @@ result = columns, about.variable_value_labels
 def read_grid(content: bytes, options: ReadOptions) -> FrameGrid:
     is_spss = content.startswith(b"$FL")
     with parsing("an SPSS file" if is_spss else "a Stata file"):
-        # The labels come last, and the library does not miss them.
+        # The value labels come last, and the library does not notice if they were cut off.
         if content.startswith(b"<stata_dta>") and b"</stata_dta>" not in content[-100:]:
             raise ValueError("it lacks its end")
         columns, labels = run_isolated(_READ.format(extension="sav" if is_spss else "dta"), content)

@@ -1,7 +1,7 @@
 """The fast way through a large text table, most of whose columns are plain numbers.
 
-pandas cannot serve here: it pads short rows in silence, is slow on wide tables, and with the checksum and the
-checks of every line on top takes twice its own time. All that is not a plain number goes the ordinary way.
+pandas.read_csv is not used, since it silently pads short rows and is slow on wide tables. Cells that are not plain
+numbers are handed to the ordinary parser.
 """
 
 import csv

@@ -42,6 +42,7 @@ class Grid(ABC):
     name = ""
     usual_decimal = "."
     has_known_header = False
+    ends_in_newline = True
 
     def __init__(self, options: ReadOptions) -> None:
         self.options = options
@@ -135,7 +136,7 @@ class Grid(ABC):
         return decimal_mark(cells, self.usual_decimal)
 
     def _check_lengths(self, rows: range, width: int, are_full: bool) -> tuple[str, ...]:
-        """Refuse rows whose cells may have shifted. Only text can have those, unless the scanner found all full."""
+        """Refuse rows of the wrong length, which only text can have. `are_full` says that none is short."""
         return ()
 
     def _blocks(self, rows: range, width: int, verbatim: Collection[int], decimal: str) -> Iterator[Block]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.numbers import looks_numeric, means_missing
 from panelwise.readers.names import is_id
+from panelwise.wording import counted
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,16 @@ def find_header(grid: Grid) -> Header:
         return Header([str(name) for name in grid.cells(0)], 0)
     rows = grid.head
     first = place = _below_titles(rows)
-    while _names_better(rows[place], rows[place + 1 :]):
+    while _next_row_is_header(rows[place], rows[place + 1 :]):
         place += 1
     names, body = rows[place], rows[place + 1 :]
     width, n_stored = max(map(len, [names, *body])), len(grid.cells(place))
     is_one_short = all(len(grid.cells(row)) == n_stored + 1 for row in range(place + 1, len(rows)))
-    notes = [f"Skipped above the header: {first:,} lines, from {' '.join(rows[0]).strip()[:40]!r}."] if first else []
+    notes = (
+        [f"Skipped above the header: {counted(first, 'line')}, from {' '.join(rows[0]).strip()[:40]!r}."]
+        if first
+        else []
+    )
     if is_one_short and names[0] and width > len(names):
         names = ["", *names]
         notes.append("The header is one name short, so the first column is taken as row names, as R writes them.")
@@ -62,7 +67,7 @@ def _below_titles(rows: list[list[str]]) -> int:
     widest = max((n for n, row in zip(filled, rows, strict=True) if not _is_comment(row)), default=max(filled))
     first = _below_comments(rows, [place for place, n in enumerate(filled) if n > 0.6 * widest])
     if first and widest == 2:
-        # R's header over a single column is one cell, like a title; but then a value follows, not a name.
+        # R writes a one-cell header over a single column. Unlike a title, it is followed by a value.
         cell = rows[first][-1]
         return first - (looks_numeric(cell) or any(row[-1:] == [cell] for row in rows[first + 1 :]))
     return first
@@ -79,8 +84,8 @@ def _below_comments(rows: list[list[str]], wide: list[int]) -> int:
     return wide[0] if is_lone_header or numeric_share(rows[plain][1:]) > 0.3 else plain
 
 
-def _names_better(above: list[str], rows: list[list[str]]) -> bool:
-    """Names are distinct words; a row above them that repeats itself, or stops short, is no header."""
+def _next_row_is_header(above: list[str], rows: list[list[str]]) -> bool:
+    """Whether the next row is a better header than `above`, which may be short or repeat itself."""
     if len(rows) < 2 or numeric_share(rows[0][1:]) or len(set(rows[0])) < len(rows[0]):
         return False
     row, *body = rows

@@ -40,7 +40,7 @@ def looks_numeric(cell: str) -> bool:
 
 
 def decimal_mark(rows: Sequence[Sequence[object]], usual: str) -> str:
-    """The mark that the cells prove. `usual` is the one that goes with the file's separator."""
+    """The decimal mark that the cells use. `usual` is the default for the file's separator."""
     votes = {".": 0, ",": 0}
     doubtful = None
     for cell in chain.from_iterable(rows):
@@ -71,7 +71,7 @@ def decimal_mark(rows: Sequence[Sequence[object]], usual: str) -> str:
 
 
 def _thousands_mark(rows: Sequence[Sequence[object]]) -> str | None:
-    """Where 1.065 stands among 732 and 918, and no number has any other length of decimals, these are counts."""
+    """The thousands mark, if numbers such as 1.065 stand among whole ones such as 732 and 918."""
     marks, hundreds = set[str](), set[str]()
     for cells in zip_longest(*rows):
         texts = [cell.strip() for cell in cells if isinstance(cell, str)]

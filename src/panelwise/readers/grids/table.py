@@ -126,7 +126,7 @@ class Table:
         return replace(self, header=[self.header[j] for j in columns], numbers=numbers, words=kept_words, verbatim={})
 
     def transposed(self, columns: Positions, header: list[str]) -> Self:
-        """These columns as rows, under a header that names today's rows."""
+        """These columns as rows. `header` names the new columns."""
         part = self.take_numbers(columns)
         words = part.words.rename(columns={"row": "column", "column": "row"})
         return replace(part, header=header, numbers=part.numbers.T, words=words)
@@ -145,7 +145,7 @@ class Table:
             raise InputError(
                 f"{text[:60]!r} at {row_names[row]!r}, {part.header[column]!r} is not a number{others}. Correct it, "
                 f"or use {option('missing')} if it means missing, {option('decimal')} for the decimal mark, or "
-                f"{option('annotations')} if this is no measurement."
+                f"{option('annotations')} if this is not a measurement."
             )
         codes, words = pd.factorize(part.words["text"])
         limits, sides = read_limits(words, self.decimal)
@@ -154,7 +154,8 @@ class Table:
         for meaning, own in (("missing", ~is_limit), ("beyond a limit of the assay", is_limit)):
             if own.any():
                 spellings = part.words["text"][own].value_counts().index
-                notes.append(f"Read as {meaning}: {own.sum():,} cells that say {listing(spellings, 8)}.")
+                cells_that_say = "1 cell that says" if own.sum() == 1 else f"{own.sum():,} cells that say"
+                notes.append(f"Read as {meaning}: {cells_that_say} {listing(spellings, 8)}.")
         if not is_limit.any():
             return Measurements(part.numbers), notes
         cells = tuple(part.words[axis].to_numpy()[is_limit] for axis in ("row", "column"))
@@ -176,7 +177,7 @@ class Table:
         return replace(self, numbers=numbers, words=self.words.drop(words.index), notes=(*self.notes, note))
 
     def _are_more_than(self, words: np.ndarray, count: int) -> bool:
-        """Whether more than this many of the words are no gaps. A column of ids is settled by its first."""
+        """Whether more than `count` of the words are real text, not words for missing. It stops early."""
         return next(islice(filterfalse(self._is_missing, words), count, None), None) is not None
 
     def _is_missing(self, word: str) -> bool:

@@ -49,7 +49,7 @@ class TextGrid(Grid):
         if len(text) > limits.MAX_LINES:
             limits.check_count(text.count("\n"), limits.MAX_LINES, "lines")
         lines = text.split("\n")
-        self._ends_in_newline = not lines[-1]
+        self.ends_in_newline = not lines[-1]
         _blank_code_fences(lines)
         self.separator = _separator(lines)
         self.usual_decimal = "," if self.separator == ";" else "."
@@ -113,14 +113,14 @@ class TextGrid(Grid):
                     f"{self.place(rows[place])} has {length:,} cells, but the header has {width:,}. "
                     f"Put quotes around any cell that holds {self.separator!r}."
                 )
-        ends_abruptly = lengths[-1] < width and rows.stop == len(self) and not self._ends_in_newline
+        ends_abruptly = lengths[-1] < width and rows.stop == len(self) and not self.ends_in_newline
         if ends_abruptly:
             is_footnote = lengths[-1] == 1 and (" " in self.lines[-1] or not re.search(r"\w", self.lines[-1]))
             is_footnote |= len(lengths) > 2 and lengths[-2] == lengths[-1] < width / 2
             stands_out = (lengths < width).mean() <= 0.5 or (lengths[:-1] > lengths[-1]).all()
             if stands_out and not is_footnote:
                 raise InputError(f"The last line has {lengths[-1]:,} of {width:,} cells. The file seems cut off.")
-        if rows.stop == len(self) and not self._ends_in_newline and self._last_number_is_cut(rows):
+        if rows.stop == len(self) and not self.ends_in_newline and self._last_number_is_cut(rows):
             raise InputError(f"The last number, {self.row(rows[-1])[-1]}, lacks its end. The file seems cut off.")
         short = np.flatnonzero((lengths < width) & (lengths > 1))
         if not len(short):
@@ -135,7 +135,7 @@ class TextGrid(Grid):
         return (f"{note} One is the last, so check that the file is not cut off." if ends_abruptly else note,)
 
     def _last_number_is_cut(self, rows: range) -> bool:
-        """It can be told only where a program gave every number of the column as many decimals, even zeros."""
+        """Whether the last number has fewer decimals than the rest of a column that is padded with zeros."""
         *others, last = (line.rpartition(self.separator)[2] for line in self.lines[rows.start : rows.stop][-200:])
         numbers = [found[1] for found in map(_DECIMALS.fullmatch, others) if found]
         lengths = {len(decimals) for decimals in numbers}

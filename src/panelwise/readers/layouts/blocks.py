@@ -11,12 +11,12 @@ from panelwise.readers import names
 from panelwise.readers.grids.table import Table
 from panelwise.readers.ids import embedded_ids
 from panelwise.readers.layouts.numeric_annotations import are_on_other_scales
-from panelwise.readers.layouts.quantities import ASIDE, MEASURE, QUANTITY_WORD, Quantity, is_measure
+from panelwise.readers.layouts.quantities import MEASURE, QUALIFIER, QUANTITY_WORD, Quantity, is_measure
 
-BARE = Quantity("*")
-_ANY_QUANTITY = re.compile(rf"(?<![^\W_])(?:{MEASURE.pattern}|{ASIDE.pattern})(?![^\W_])", re.IGNORECASE)
+NO_AFFIX = Quantity("*")
+_ANY_QUANTITY = re.compile(rf"(?<![^\W_])(?:{MEASURE.pattern}|{QUALIFIER.pattern})(?![^\W_])", re.IGNORECASE)
 # P1_pre and P1_post are two samples, not two quantities.
-_OF_THE_DESIGN = names.either(
+_STUDY_DESIGN_WORD = names.either(
     names.CLINICAL, re.compile(r".|.*\d.*|pre|post|before|after|baseline|tumou?r|normal|ctrl|treated|plasma|serum")
 )
 _PROCESSED = re.compile(r"norm|normali[sz]ed|raw|scaled|corrected|imputed|log\d*", re.IGNORECASE)
@@ -28,7 +28,7 @@ _NAMES_PROBED = 200
 class Block:
     """The columns of one quantity, the sample of each, and what else their names say of the samples.
 
-    A vendor marks as usual the block to read unless another is asked for.
+    `is_usual` marks the block that is read by default.
     """
 
     quantity: Quantity
@@ -121,7 +121,7 @@ def _template(name: str) -> str:
 
 
 def _with_unknown_words(block: Block) -> list[Quantity]:
-    """In a block of "a" and "a Smoothed" for each sample, the further word names another quantity."""
+    """If each sample has both "a Area" and "a Smoothed Area", the extra word names another quantity."""
     template = block.quantity.template
     is_suffix = template.startswith("*")
     extended = defaultdict(set)
@@ -132,7 +132,7 @@ def _with_unknown_words(block: Block) -> list[Quantity]:
     return [
         Quantity(template.replace("*", f"* {word}" if is_suffix else f"{word} *"))
         for word, stems in extended.items()
-        if len(stems) > 1 and stems <= set(block.samples) and not _OF_THE_DESIGN.fullmatch(word)
+        if len(stems) > 1 and stems <= set(block.samples) and not _STUDY_DESIGN_WORD.fullmatch(word)
     ]
 
 
@@ -156,7 +156,7 @@ def _by_known_ids(header: Sequence[str], columns: list[int], sample_ids: Collect
         return []
     samples = defaultdict(set)
     for found in embedded_ids([header[column] for column in columns], sample_ids):
-        if found and not found.id.isdecimal() and not _OF_THE_DESIGN.fullmatch(found.affixes):
+        if found and not found.id.isdecimal() and not _STUDY_DESIGN_WORD.fullmatch(found.affixes):
             samples[f"{found.prefix}*{found.suffix}"].add(found.id)
     largest = max(samples.values(), key=len, default=set())
     enough = max(_FEWEST_SAMPLES, len(largest) / 2)
@@ -167,7 +167,7 @@ def _by_known_ids(header: Sequence[str], columns: list[int], sample_ids: Collect
 
 def _is_another_quantity(table: Table, block: Block, first: Block) -> bool:
     """Beside "a", "a (norm)" is the same sample again, even if its values are as large."""
-    is_processed = first.quantity == BARE and _PROCESSED.fullmatch(block.quantity.name)
+    is_processed = first.quantity == NO_AFFIX and _PROCESSED.fullmatch(block.quantity.name)
     return bool(is_processed) or are_on_other_scales(table, first.columns, block.columns)
 
 
@@ -178,7 +178,7 @@ def _by_unlike_values(table: Table, columns: list[int]) -> list[Block]:
         groups: dict[str, dict[str, int]] = defaultdict(dict)
         for column in columns:
             groups["*"][table.header[column]] = column
-            if (parts := pattern.fullmatch(table.header[column])) and not _OF_THE_DESIGN.fullmatch(parts["word"]):
+            if (parts := pattern.fullmatch(table.header[column])) and not _STUDY_DESIGN_WORD.fullmatch(parts["word"]):
                 template = f"* {parts['word']}" if parts.start("sample") == 0 else f"{parts['word']} *"
                 groups[template][parts["sample"]] = column
         affixed = [list(group) for template, group in groups.items() if template != "*"]
@@ -191,5 +191,5 @@ def _by_unlike_values(table: Table, columns: list[int]) -> list[Block]:
         # Liver_1 and Heart_1 may differ as much, but then it is the word that names the sample.
         is_of_samples = not all(map(str.isdecimal, samples))
         if is_of_samples and any(_is_another_quantity(table, block, blocks[0]) for block in blocks[1:]):
-            return [block for block in blocks if block.quantity != BARE]
+            return [block for block in blocks if block.quantity != NO_AFFIX]
     return []

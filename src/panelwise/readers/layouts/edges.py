@@ -85,7 +85,7 @@ def _find_corner(head: list[list[str]], known_row: int | None) -> tuple[int, int
     is_named = any(map(_NAMES_AN_EDGE.fullmatch, left)) or (header_row > top + 1 and any(right))
     body = head[header_row + 1 :]
     has_numbers = any(numeric_share(cells[n_left:]) > 0.3 for cells in body)
-    # The first of a row of names or groups is no label, as the numbers under it show.
+    # If there are numbers under the first cell, it is a sample's name or group, not the row's label.
     label = row[filled[0]]
     is_over_numbers = filled[0] == n_left - 1 and numeric_share([_padded(cells, n_left)[n_left - 1] for cells in body])
     is_label = not is_over_numbers or bool(_LABEL.fullmatch(label))

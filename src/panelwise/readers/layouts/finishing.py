@@ -23,8 +23,8 @@ from panelwise.readers.shaping import repeats
 from panelwise.readers.undetected import as_ct
 from panelwise.spelling import option
 
-# These are left out of any table, since they are put into tables that have lost all other marks of their origin.
-_NO_MARKERS = (
+# These are left out of every table, since they survive in tables whose vendor can no longer be recognised.
+_NEVER_MARKERS = (
     Flag("tally of unassigned reads", names.READ_TALLY.pattern),
     Flag("spike-in", names.SPIKE_IN.pattern),
 )
@@ -55,7 +55,7 @@ def _without_control_features(data: Dataset, request: Request) -> Dataset:
     kinds = np.full(len(ids), "", dtype=object)
     # One pass over what may be a million ids.
     found = names.matching(names.either(names.READ_TALLY, names.SPIKE_IN), ids.tolist())
-    kinds[found] = reasons(_NO_MARKERS, ids[found].tolist(), lambda _: ())
+    kinds[found] = reasons(_NEVER_MARKERS, ids[found].tolist(), lambda _: ())
     if CONTROL in data.features:
         kinds = np.where(data.features[CONTROL] != "", data.features[CONTROL], kinds)
         data = replace(data, features=data.features.drop(columns=CONTROL))

@@ -18,8 +18,8 @@ from panelwise.readers.ids import are_listed
 from panelwise.readers.inapplicable import no_effect
 from panelwise.readers.layouts.quantities import (
     Quantity,
-    is_aside,
     is_measure,
+    is_qualifier,
     named_quantity,
     quantity_note,
     unclear_quantity,
@@ -34,6 +34,7 @@ from panelwise.readers.layouts.vendor import (
 )
 from panelwise.readers.request import Request
 from panelwise.spelling import option
+from panelwise.wording import counted
 
 MOST_COLUMNS = 80
 NAMES_A_FEATURE = names.either(
@@ -48,7 +49,7 @@ _SKYLINE_SAMPLE = re.compile("replicate", re.IGNORECASE)
 _PART_OF_A_FEATURE = names.either(
     NAMES_A_FEATURE, re.compile(r".*(?:peptide|sequence|charge|fragment|precursor|adduct|transition|isotope|panel).*")
 )
-_OF_THE_WELL = re.compile(
+_WELL_COLUMN = re.compile(
     r".*(?:well|pos|repl?(?:icate)?(?![a-z])|plate|batch|run|order|injection|flag|omit|amp).*", re.I
 )
 _NUMBERED = re.compile(r"[\W_]*\d$")
@@ -60,14 +61,14 @@ _MOST_VISITS = 50
 
 @dataclass(frozen=True)
 class Keys:
-    """The columns that say whose value a row holds, and of what."""
+    """The columns that name each row's sample and feature."""
 
     sample: int
     feature: int
 
 
 def find_keys(table: Table, request: Request) -> Keys | None:
-    """Two columns whose levels cross each other, if the table is a long one of an unknown vendor."""
+    """The columns of samples and of features, if this is a long table from an unknown program."""
     header = table.header
     if len(header) > MOST_COLUMNS or _has_a_row_for_each_sample(table):
         return None
@@ -83,12 +84,12 @@ def find_keys(table: Table, request: Request) -> Keys | None:
     if not 0 < len(values) <= _MOST_QUANTITIES or len(candidates) < 2:
         return None
     codes = {column: pd.factorize(table.text(column))[0] for column in candidates[:12]}
-    crossed = {pair: n for pair in combinations(codes, 2) if (n := _n_crossings(codes[pair[0]], codes[pair[1]]))}
+    crossed = {pair: n for pair in combinations(codes, 2) if (n := _n_combinations(codes[pair[0]], codes[pair[1]]))}
     ranked = []
     for (one, other), n_pairs in crossed.items():
         for sample, feature in ((one, other), (other, one)):
-            for_sample = _speaks_for_samples(table, sample, request)
-            # Patients cross with stimuli too, and genes with isoforms, in tables whose other columns are the values.
+            for_sample = _evidence_for_samples(table, sample, request)
+            # A wide table can also have a row for each patient and stimulus, so one sign is not enough.
             is_named = bool(NAMES_A_FEATURE.fullmatch(header[feature])) and for_sample > 0
             has_many = codes[feature].max() + 1 >= _FEWEST_UNNAMED_FEATURES
             signs = [is_named, has_named_value, len(values) == 1, has_many and (is_named or len(values) == 1)]
@@ -97,7 +98,7 @@ def find_keys(table: Table, request: Request) -> Keys | None:
             else:
                 is_long = sum(signs) > 1 or (is_named and _holds_only_features(table, feature))
             if is_long:
-                evidence = for_sample - _speaks_for_samples(table, feature, request)
+                evidence = for_sample - _evidence_for_samples(table, feature, request)
                 ranked.append(((evidence > 0, n_pairs, evidence), Keys(sample, feature)))
     if not ranked:
         return None
@@ -125,8 +126,8 @@ def _numeric_columns(table: Table, others: list[int]) -> list[int]:
     return [j for j in numeric if table.header[j] and not names.is_id(table.header[j])]
 
 
-def _n_crossings(one: np.ndarray, other: np.ndarray) -> int:
-    """How many pairs of levels have a row; 0 unless most rows are a pair of their own, and many pairs have one."""
+def _n_combinations(one: np.ndarray, other: np.ndarray) -> int:
+    """The number of distinct pairs in two columns, or 0 if they do not combine as samples and features do."""
     n_one, n_other = one.max() + 1, other.max() + 1
     n_pairs = len(pd.unique(one * n_other + other))
     is_crossed = n_pairs >= max(1.5 * max(n_one, n_other), 0.05 * n_one * n_other)
@@ -137,7 +138,7 @@ def _is_id_column(name: str, request: Request) -> bool:
     return name.casefold() == str(request.options.id_column).strip().casefold() and bool(request.options.id_column)
 
 
-def _speaks_for_samples(table: Table, column: int, request: Request) -> int:
+def _evidence_for_samples(table: Table, column: int, request: Request) -> int:
     """The weight of the evidence that a column holds samples, or, if negative, features."""
     name, hints = table.header[column], request.hints
     levels = list(pd.unique(table.text(column))[:200])
@@ -175,9 +176,9 @@ def read(table: Table, request: Request, vendor: Vendor, keys: Keys | None = Non
     id_name = table.header[sample_columns[0]] if len(sample_columns) == 1 else ""
     rows_of = _Rows(samples, features).with_one_spelling()
     if rows_of.has_repeats and not rows_of.repeats_agree(measured):
-        rows_of, splitting = _told_apart(table, rows_of, others)
+        rows_of, splitting = _split_repeats(table, rows_of, others)
         if splitting:
-            notes.append(f"A sample is each {id_name!r} with its {listing(splitting)}.")
+            notes.append(f"Each combination of {id_name!r} and {listing(splitting)} is one sample.")
             others, id_name = [*sample_columns, *others], ""
     sample_of = rows_of.sample_codes(keep_repeats=rows_of.has_repeats and not rows_of.repeats_agree(measured))
     feature_of = rows_of.feature_of
@@ -193,7 +194,7 @@ def read(table: Table, request: Request, vendor: Vendor, keys: Keys | None = Non
     of_features = [j for j in others if table.is_text[j] and _is_constant(table, j, first_of_feature[feature_of])]
     of_features += [j for j in feature_columns if names.GENE.fullmatch(table.header[j])]
     details = feature_details(one_each, of_features) | dict(described_features(one_each, vendor, ids))
-    # Of repeats that agree, one that has a value is placed last, and stays.
+    # Where a pair has several rows, the last one wins, so rows without a value go first.
     order = np.argsort(~np.isnan(measured.values.ravel()), kind="stable")
     placed = measured[order].placed(sample_of[order], feature_of[order], shape)
     data = assemble(placed, frame, ids, details, format=request.grid.kind, notes=notes)
@@ -227,7 +228,9 @@ def _value_columns(
         chosen = next((j for j in columns if not np.isnan(table.numbers[:, j]).all()), columns[0])
     else:
         likely = [j for j in columns if is_measure(header[j])]
-        likely = likely or [j for j in columns if not is_aside(header[j]) and not names.CLINICAL.fullmatch(header[j])]
+        likely = likely or [
+            j for j in columns if not is_qualifier(header[j]) and not names.CLINICAL.fullmatch(header[j])
+        ]
         if len(likely or columns) > 1:
             is_weak = not any(map(is_measure, offered))
             raise unclear_quantity(
@@ -289,10 +292,10 @@ def _study_rows(
         samples = np.where(samples == "", kinds, samples)
         is_control[:] = False
     elif is_control.any():
-        notes.append(left_out_note("rows", kinds))
+        notes.append(left_out_note("row", kinds))
     is_unnamed = ((samples == "") | (features == "")) & ~is_control
     if is_unnamed.any():
-        notes.append(f"Left out {is_unnamed.sum():,} rows that name no sample or no feature.")
+        notes.append(f"Left out {counted(is_unnamed.sum(), 'row')} without the name of a sample or of a feature.")
     if (is_control | is_unnamed).all():
         raise InputError(f"It has no study samples, only controls. {option('keep_controls', True)} reads those.")
     return np.flatnonzero(~is_control & ~is_unnamed), samples, notes
@@ -323,11 +326,11 @@ class _Rows:
         return merged if merged.n_pairs == self.n_pairs else self
 
     def repeats_agree(self, measured: Measurements) -> bool:
-        """A report with a row for each peptide says its protein's value in every one."""
+        """Whether repeated rows hold the same value, as a protein's quantity is repeated for each peptide."""
         values = measured.values.ravel()
         groups = pd.Series(values).groupby(self.pair_of)
         n_values, n_rows = groups.count(), groups.size()
-        # A few gaps do not count against that, but a table in which each pair has one value may hold visits.
+        # A few gaps are allowed. If most pairs have just one value, the rows may be visits instead.
         n_partial = ((n_values > 0) & (n_values < n_rows)).sum()
         return bool(not (groups.max() > groups.min()).any() and n_partial <= (n_values > 1).sum())
 
@@ -339,13 +342,13 @@ class _Rows:
         return pd.factorize(self.sample_of * (repeat.max() + 1) + repeat)[0]
 
 
-def _told_apart(table: Table, rows: _Rows, columns: list[int]) -> tuple[_Rows, list[str]]:
+def _split_repeats(table: Table, rows: _Rows, columns: list[int]) -> tuple[_Rows, list[str]]:
     """Where pairs repeat, add the columns that say why: a peptide's charge, or a patient's visit."""
     splitting = []
     for column in columns:
         name = table.header[column]
         is_of_feature = _PART_OF_A_FEATURE.fullmatch(name)
-        if not rows.has_repeats or (_OF_THE_WELL.fullmatch(name) and not is_of_feature):
+        if not rows.has_repeats or (_WELL_COLUMN.fullmatch(name) and not is_of_feature):
             continue
         cells = table.text(column)
         if is_of_feature:
@@ -354,7 +357,7 @@ def _told_apart(table: Table, rows: _Rows, columns: list[int]) -> tuple[_Rows, l
             finer = _Rows(rows.samples + " " + cells, rows.features)
         else:
             continue
-        # Each visit has a row for every feature, which each level of a flag has not.
+        # A visit has rows for nearly all features. A flag's levels do not, so a flag cannot split a sample.
         if finer.n_pairs > rows.n_pairs and finer.filled_share >= 0.9 * rows.filled_share:
             splitting += [] if is_of_feature else [name]
             rows = finer

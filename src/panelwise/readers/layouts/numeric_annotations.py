@@ -139,13 +139,13 @@ def _unlike(table: Table, suspects: list[int], reference: list[int]) -> list[int
         is_unlike |= own["agreement"] < typical["agreement"] / 2
     if abs(usual["is_whole"].mean() - 0.5) > 0.4:
         is_unlike |= own["is_whole"] != typical["is_whole"]
-    # Among samples that have a series of names, an empty column is another of the vendor's.
+    # An empty column is an annotation only if the samples are known from their names.
     is_unlike = is_unlike.where(values.notna().any(), not set(suspects) & set(reference))
     return [column for column, verdict in zip(suspects, is_unlike, strict=True) if verdict]
 
 
 def _traits(values: pd.DataFrame, pooled: np.ndarray, profile: pd.Series) -> pd.DataFrame:
-    """For each column: where it lies among the pooled values, how it follows the profile, and if it is whole."""
+    """For each column: its level and spread, its rank correlation with the mean sample, and if it is integer."""
     ranks = sum(np.searchsorted(pooled, values.to_numpy(), side) for side in ("left", "right")) / (2 * len(pooled))
     places = pd.DataFrame(ranks).where(values.notna())
     own, common = values.rank(), pd.DataFrame(dict.fromkeys(values, profile)).where(values.notna())

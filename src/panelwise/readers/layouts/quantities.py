@@ -19,8 +19,8 @@ _MEASURES = (
     "intensity|intensities|areas?|height|abundances?|quantity|concentration|conc|amount|signal(?:[._ ][ab])?|mfi|rfu"
     f"|counts?|reads|tpm|fpkm|rpkm|cpm|ibaq|lfq|maxlfq|spc|beta|expression|expr|npx|values?|result|ratio|{_CYCLES}"
 )
-# What is said about a measurement, and is none itself.
-_ASIDES = (
+# Words for columns that qualify a measurement, such as its p-value or retention time.
+_QUALIFIERS = (
     "p|q|pval|pvalue|qvalue|padj|fdr|detectionp?|detp|score|cv|sd|stdev|stderr|se|status|flag|calls?|rt|mz|ppm|fwhm"
     "|peptides|psms?|spec|spectral|coverage|nbeads|fold|fc|log2fc|logfc|rating|group|grouped"
 )
@@ -30,8 +30,8 @@ _MODIFIERS = (
     "|unstranded|stranded|first|second|uq|num|eff|effective|length"
 )
 MEASURE = re.compile(_MEASURES, re.IGNORECASE)
-ASIDE = re.compile(_ASIDES, re.IGNORECASE)
-QUANTITY_WORD = re.compile(f"{_MEASURES}|{_ASIDES}|{_MODIFIERS}", re.IGNORECASE)
+QUALIFIER = re.compile(_QUALIFIERS, re.IGNORECASE)
+QUANTITY_WORD = re.compile(f"{_MEASURES}|{_QUALIFIERS}|{_MODIFIERS}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Quantity:
 
     @classmethod
     def called(cls, template: str) -> "Quantity":
-        """An unknown vendor's, of which there is only the name to go by."""
+        """A quantity of an unknown program, judged by its name alone."""
         return cls(template, "ct" if re.fullmatch(_CYCLES, names.key(template)) else None)
 
 
@@ -61,12 +61,12 @@ def are_named_as_cycles(features: Sequence[str]) -> bool:
     return names.mostly(plain, features[:100])
 
 
-def is_aside(name: str) -> bool:
-    return any(map(ASIDE.fullmatch, {*names.words(name), *names.split_words(name)}))
+def is_qualifier(name: str) -> bool:
+    return any(map(QUALIFIER.fullmatch, {*names.words(name), *names.split_words(name)}))
 
 
 def is_measure(name: str) -> bool:
-    return any(map(MEASURE.fullmatch, {*names.words(name), *names.split_words(name)})) and not is_aside(name)
+    return any(map(MEASURE.fullmatch, {*names.words(name), *names.split_words(name)})) and not is_qualifier(name)
 
 
 def named_quantity(wanted: str, offered: Sequence[str]) -> int:

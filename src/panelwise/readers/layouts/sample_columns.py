@@ -14,11 +14,11 @@ from panelwise.readers.grids.margins import SUMMARY
 from panelwise.readers.grids.numbers import means_missing
 from panelwise.readers.grids.table import Table, find_column, typed
 from panelwise.readers.ids import are_listed
-from panelwise.readers.layouts.blocks import BARE, Block, blocks_of, discover_blocks
+from panelwise.readers.layouts.blocks import NO_AFFIX, Block, blocks_of, discover_blocks
 from panelwise.readers.layouts.numeric_annotations import named_alike, numeric_annotations, summaries
 from panelwise.readers.layouts.quantities import (
     ALL,
-    is_aside,
+    is_qualifier,
     named_quantity,
     names_only_quantities,
     only_one_quantity,
@@ -41,7 +41,7 @@ def read(table: Table, header: Header, request: Request, vendor: Vendor) -> Read
     blocks = blocks_of(table.header, sorted(set(range(len(table.header))) - set(asked)), vendor.quantities)
     is_described = bool(blocks)
     about = _about_features(table, header, request, vendor)
-    # The option names the features' column, or else a row of the edge that has other ids for the samples.
+    # `id_column` names the column of feature ids, or a row above the header that holds sample ids.
     ids_are_in_edge = any(row[0].casefold() == str(options.id_column).casefold() for row in header.rows_above)
     named_id = None if ids_are_in_edge else options.id_column
     id_columns, ids = _feature_ids(table, request, vendor, about, named_id)
@@ -64,10 +64,10 @@ def read(table: Table, header: Header, request: Request, vendor: Vendor) -> Read
     described = sorted(set(range(len(table.header))).difference(block.columns, *(each.columns for each in blocks)))
     if not is_described:
         notes = ["The samples are the columns."] * (not vendor.layout) + notes
-        untold = set(described).difference(id_columns, about if vendor.layout else ())
-        if others := [table.header[j] for j in sorted(untold) if table.header[j]]:
-            remedy = f"; a {option('samples')} table that lists one makes it a sample" * (
-                not table.is_text[list(untold)].all()
+        unreported = set(described).difference(id_columns, about if vendor.layout else ())
+        if others := [table.header[j] for j in sorted(unreported) if table.header[j]]:
+            remedy = f". If one is a sample, list it in a {option('samples')} table" * (
+                not table.is_text[list(unreported)].all()
             )
             notes.append(f"Taken as descriptions of the features, not as samples: {listing(others, 20)}{remedy}.")
     details = feature_details(
@@ -76,7 +76,7 @@ def read(table: Table, header: Header, request: Request, vendor: Vendor) -> Read
     details = {table.header[j]: table.text(j) for j in asked} | details | dict(described_features(table, vendor, ids))
     turned = table.transposed(block.columns, list(ids))
     clinical = set() if vendor.feature_ids else clinical_columns(turned, request)
-    # Such as a row that gives the units of the descriptions.
+    # Rows with neither an id nor a value, such as a row of units.
     bare = [j for j in np.flatnonzero(ids == "").tolist() if all(map(means_missing, turned.text(j)))]
     data = separate(turned, _samples(block, header), details, request, clinical, unread=bare)
     if ids_are_in_edge:
@@ -168,12 +168,12 @@ def _found_blocks(table: Table, top: Header, request: Request, columns: list[int
     listed = set(np.array(rest, dtype=int)[are_listed([header[j] for j in rest], sample_ids)].tolist())
     if top.n_edge_columns:
         listed.update(j for j in rest if any("".join(row[j : j + 1]) for row in top.rows_above))
-    if any(not is_aside(block.quantity.name) for block in blocks):
+    if any(not is_qualifier(block.quantity.name) for block in blocks):
         known = {sample for block in blocks for sample in block.samples}
         bare = sorted({*named_alike(header, rest), *listed, *(j for j in rest if header[j] in known)})
     else:
         bare = sorted(set(rest).difference(numeric_annotations(table, rest, listed)))
-    blocks = [Block(BARE, bare, [header[j] for j in bare]), *blocks]
+    blocks = [Block(NO_AFFIX, bare, [header[j] for j in bare]), *blocks]
     return [_without_summaries(table, block, sample_ids) for block in blocks]
 
 
@@ -189,7 +189,7 @@ def _chosen(
     """The block to read, and a note if there was a choice."""
     wanted = None if vendor.chooses_own_quantity else request.options.quantity
     offered = [block.quantity.name for block in blocks]
-    if [block.quantity for block in blocks] == [BARE]:
+    if [block.quantity for block in blocks] == [NO_AFFIX]:
         if wanted:
             raise only_one_quantity()
         if request.options.orientation == "auto" and names_only_quantities(blocks[0].samples):
@@ -199,7 +199,7 @@ def _chosen(
             )
         return blocks[0], []
     if wanted and wanted.casefold() == ALL and not is_described:
-        return _as_named(table, blocks), []
+        return _with_full_names(table, blocks), []
     if wanted:
         block = blocks[named_quantity(wanted, offered)]
     elif is_described:
@@ -208,7 +208,7 @@ def _chosen(
     elif len(likely := _likely(table, blocks, request)) == 1:
         block = likely[0]
     elif all(_is_listed_in_full(table, block, request) for block in likely):
-        return _as_named(table, likely), []
+        return _with_full_names(table, likely), []
     else:
         likely_first = sorted(offered, key=lambda name: all(name != block.quantity.name for block in likely))
         raise unclear_quantity(
@@ -216,7 +216,7 @@ def _chosen(
         )
     note = quantity_note(block.quantity.name, offered)
     if not is_described and (_is_listed_in_full(table, block, request) or all(map(str.isdecimal, block.samples))):
-        return replace(_as_named(table, [block]), quantity=block.quantity), [note]
+        return replace(_with_full_names(table, [block]), quantity=block.quantity), [note]
     return block, [note]
 
 
@@ -228,14 +228,16 @@ def _likely(table: Table, blocks: list[Block], request: Request) -> list[Block]:
     """The blocks that could be the measurements: not p-values, nor a few means, nor what the sample table omits."""
     if usual := [block for block in blocks if block.is_usual]:
         return usual
-    likely = [block for block in blocks if _is_listed_in_full(table, block, request) and block.quantity != BARE]
+    likely = [block for block in blocks if _is_listed_in_full(table, block, request) and block.quantity != NO_AFFIX]
     if likely:
         return [block for block in blocks if _is_listed_in_full(table, block, request)]
-    # Beside a p-value for each of many samples, one or two other columns are not those samples.
+    # A block of one or two columns is too small to be the samples, if another block has many.
     fewest = min(_FEWEST_SAMPLES, max(len(block.columns) for block in blocks))
-    likely = [block for block in blocks if not is_aside(block.quantity.name) and len(block.columns) >= fewest] or blocks
+    likely = [
+        block for block in blocks if not is_qualifier(block.quantity.name) and len(block.columns) >= fewest
+    ] or blocks
     n_samples = max(len(block.columns) for block in likely)
-    return [block for block in likely if block.quantity == BARE or len(block.columns) > n_samples / 2]
+    return [block for block in likely if block.quantity == NO_AFFIX or len(block.columns) > n_samples / 2]
 
 
 def _is_listed_in_full(table: Table, block: Block, request: Request) -> bool:
@@ -243,9 +245,9 @@ def _is_listed_in_full(table: Table, block: Block, request: Request) -> bool:
     return any(table.header[column] in request.hints.sample_ids for column in block.columns)
 
 
-def _as_named(table: Table, blocks: list[Block]) -> Block:
+def _with_full_names(table: Table, blocks: list[Block]) -> Block:
     columns = sorted(column for block in blocks for column in block.columns)
-    return Block(BARE, columns, [table.header[column] for column in columns])
+    return Block(NO_AFFIX, columns, [table.header[column] for column in columns])
 
 
 def _samples(block: Block, header: Header) -> pd.DataFrame:

@@ -73,7 +73,7 @@ def _other_quantities(table: Table, request: Request, about: set[int]) -> tuple[
     if not blocks or str(wanted).casefold() == ALL or (request.hints.feature_ids and not wanted):
         return [], []
     likely = [named_quantity(wanted, offered)] if wanted else np.flatnonzero(list(map(is_measure, offered))).tolist()
-    # A cell type's count and its brightness are both markers, so only what is said about a value is left out.
+    # A cell type's count and its brightness are both markers. Only p-values, CVs and the like are left out.
     unread = [column for place, block in enumerate(blocks) if place not in likely for column in block.columns]
     return unread, [quantity_note(" and ".join(offered[place] for place in likely), [*offered, ALL])]
 

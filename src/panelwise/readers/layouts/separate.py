@@ -22,7 +22,7 @@ _FEWEST_GENES = 1000
 
 
 def clinical_columns(table: Table, request: Request) -> set[int]:
-    """The columns that are no features, by their names or since they count the rows."""
+    """The columns that are not features: those with a clinical name, and those that count the rows."""
     header = table.header
     by_name = names.either(names.CLINICAL, names.ANY_ID, names.wildcards([FRAME_INDEX]))
     found = {column for column in names.matching(by_name, header) if not names.READ_TALLY.fullmatch(header[column])}
@@ -75,17 +75,17 @@ def separate(
     numeric = [j for j in annotated if not table.is_text[j] and header[j] != FRAME_INDEX and any(table.text(j))]
     if numeric:
         notes.append(
-            f"Numbers taken as annotations: {listing((header[j] for j in numeric), 12)}; {option('features')} uses "
-            "them."
+            f"Numbers taken as annotations: {listing((header[j] for j in numeric), 12)}; {option('features')} makes "
+            "them features."
         )
-    spoilt = [
+    partly_numeric = [
         j
         for j in annotated
         if is_candidate[j] and any(looks_numeric(re.split("[ %]", cell)[0]) for cell in table.text(j)[:200])
     ]
-    if spoilt:
+    if partly_numeric:
         notes.append(
-            f"Taken as annotations, since few of their cells are numbers: {listing(header[j] for j in spoilt)}; "
+            f"Taken as annotations, since few cells are numbers: {listing(header[j] for j in partly_numeric)}; "
             f"{option('missing')} names words for missing."
         )
     annotations = [

@@ -1,4 +1,4 @@
-"""What the layouts can be told of a vendor's files. All that is not told is found from the table itself."""
+"""The description of a vendor's files. Whatever it leaves open is worked out from the table."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -15,7 +15,7 @@ from panelwise.readers.layouts.blocks import Block
 from panelwise.readers.layouts.quantities import Kind, Quantity
 from panelwise.readers.request import Request
 
-# The annotation in which a layout hands on why each feature is a control.
+# A temporary feature column, in which a layout records why each feature is a control.
 CONTROL = "kind of control"
 
 
@@ -37,7 +37,7 @@ class Vendor:
     Attributes
     ----------
     format, name : str
-        For scripts, and for messages.
+        The name in `Dataset.format`, and the one in messages.
     columns : tuple of patterns
         The header has a name that fits each. The first is near its start or its end.
     mentions : pattern
@@ -49,9 +49,9 @@ class Vendor:
     quantities : tuple of Quantity
         Best first.
     kind : Kind or None
-        That of values whose quantity does not say.
+        The kind of the values, if the quantity does not state one.
     sample_ids, feature_ids : tuple of str
-        The columns that hold them.
+        The columns that hold the ids.
     details : mapping
         The columns for each feature's gene, name and uniprot.
     about : pattern
@@ -59,8 +59,9 @@ class Vendor:
     last_about : pattern
         The column up to which all hold annotations.
     control_samples, control_features, control_rows : tuple of Flag
-        The last are rows of a long table.
+        What to leave out. `control_rows` is for long tables.
     missing_words : tuple of str
+        The vendor's own words for a missing value.
     subjects : tuple of str
         The sample columns that name the patient.
     has_replicate_wells : bool
@@ -68,11 +69,11 @@ class Vendor:
     undetected_if_blank : bool
         A row of a long table that has no value was measured, and nothing was found.
     chooses_own_quantity : bool
-        `quantity` is for `locate` or `finish`.
+        The `quantity` option is handled by `locate` or `finish`, not by the layout.
     ids_are_above : bool
         A row above the header may hold the ids.
     locate, adjust, finish : functions, optional
-        For what no description can say: where the table is; which columns are samples; a last step.
+        Hooks for special cases: to find the table, to correct the blocks of samples, and to edit the result.
     """
 
     format: str = ""

@@ -14,6 +14,7 @@ from panelwise.readers import names
 from panelwise.readers.grids.numbers import parse_numbers, read_limits
 from panelwise.readers.two_levels import as_indicator
 from panelwise.spelling import option
+from panelwise.wording import counted
 
 ANNOTATION_LAYER = "annotations"
 
@@ -24,12 +25,14 @@ def exclude(data: Dataset, patterns: Iterable[str]) -> Dataset:
         fits = _fitting(data, pattern)
         if fits.any():
             note = (
-                f"{option('exclude', pattern)} left out {fits.sum():,} features: "
+                f"{option('exclude', pattern)} left out {counted(fits.sum(), 'feature')}: "
                 f"{listing(data.features.index[fits], 3)}."
             )
             data = data.take_features(~fits).noting(note)
         elif names.matching(names.wildcards([pattern]), data.samples.columns) or _fitting(whole, pattern).any():
-            data = data.noting(f"{option('exclude', pattern)} fits only what is no feature anyway.")
+            data = data.noting(
+                f"{option('exclude', pattern)} matches only columns that are not features, or are left out already."
+            )
         else:
             hint = suggestion(pattern, whole.features.index[:20_000]) or " Use * for any text, as in 'Unknown*'."
             raise InputError(f"{option('exclude', pattern)} fits no feature.{hint}")
@@ -49,7 +52,7 @@ def complete(data: Dataset) -> Dataset:
     if has_gaps.all() and data.n_features:
         raise InputError(f"Every feature has a missing value, so {option('complete', True)} leaves none.")
     return data.take_features(~has_gaps).noting(
-        f"{option('complete', True)} left out {has_gaps.sum():,} features with missing values."
+        f"{option('complete', True)} left out {counted(has_gaps.sum(), 'feature')} with missing values."
     )
 
 
@@ -101,7 +104,8 @@ def from_annotations(data: Dataset, patterns: Iterable[str]) -> Dataset:
                 described.append(f"{name} ({indicator[1]})")
             elif len(fitting) == 1:
                 raise InputError(
-                    f"{name!r} cannot be a feature: it is neither numbers nor two levels. See {option('merge')}."
+                    f"{name!r} cannot be a feature: it is neither numbers nor two levels. {option('merge')} can "
+                    "reduce it to two."
                 )
     if not columns:
         return data
@@ -110,7 +114,7 @@ def from_annotations(data: Dataset, patterns: Iterable[str]) -> Dataset:
         # An age is not on the assay's scale, and must not be logged or normalised with it.
         features = features if "layer" in features else features.assign(layer=data.format, scale=data.scale)
         added = added.assign(layer=ANNOTATION_LAYER, scale=None)
-    ids = pd.Index(names.told_apart([*features.index, *columns]), dtype=object, name="feature")
+    ids = pd.Index(names.made_unique([*features.index, *columns]), dtype=object, name="feature")
     added = added.assign(**{key: "" for key in features if key not in added})
     return data.holding(
         Measurements.side_by_side([data.measurements, *columns.values()]),

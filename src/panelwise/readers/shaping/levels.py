@@ -11,6 +11,7 @@ from panelwise.dataset import Dataset, as_levels
 from panelwise.errors import InputError
 from panelwise.readers.shaping.where import is_level, number, numbers_of, split_condition, split_levels
 from panelwise.spelling import option
+from panelwise.wording import counted
 
 
 def merge(data: Dataset, rule: str, partly: bool = False) -> Dataset:
@@ -72,6 +73,6 @@ def _with_classes(data: Dataset, column: pd.Series, classes: np.ndarray, asked_a
         own = set(genes[data.features.index.get_loc(name)])
         is_source = (data.features.index == name) | np.array([not own.isdisjoint(other) for other in genes])
         name = asked_as or name
-        note = f"Left out {is_source.sum():,} features that measure {name!r}, since its classes come from them."
+        note = f"Left out {counted(is_source.sum(), 'feature')} measuring {name!r}, which would give away the classes."
         data = data.take_features(~is_source).noting(note)
     return replace(data, samples=data.samples.assign(**{name: classes}))

@@ -7,6 +7,7 @@ from panelwise.dataset import Dataset, Measurements, as_levels
 from panelwise.errors import InputError, listing
 from panelwise.readers.shaping.where import is_level, split_condition, split_levels
 from panelwise.spelling import option
+from panelwise.wording import counted
 
 
 def average(data: Dataset, name: str) -> Dataset:
@@ -68,7 +69,9 @@ def change(data: Dataset, rule: str, pair_by: str | None) -> Dataset:
     if (_scales(data) == "").any():
         notes.append(f"If the values are not logs, {option('scale', 'linear')} gives log2 ratios, not differences.")
     if len(unpaired := before.index.symmetric_difference(after.index)):
-        notes.append(f"Left out {len(unpaired):,} patients who lack one of the two samples: {listing(unpaired, 3)}.")
+        notes.append(
+            f"Left out {counted(len(unpaired), 'patient')} with only one of the two samples: {listing(unpaired, 3)}."
+        )
     samples = _paired_annotations(earlier.samples, later.samples, moments)
     samples = samples.drop(columns=patients.name, errors="ignore").set_axis(paired.rename(patients.name))
     features = data.features.assign(scale="log") if "scale" in data.features else data.features

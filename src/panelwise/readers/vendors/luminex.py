@@ -44,11 +44,21 @@ def _holds_measurements(grid: Grid, rows: range) -> bool:
     return is_of_analytes and any(numeric_share(grid.row(row)[2 : len(header) - 1]) for row in rows[1:])
 
 
+def _refuse_if_cut_off(grid: Grid) -> None:
+    """The tables that were lost may be those of the concentrations, or the list of standards."""
+    *_, last = _sections(grid).values()
+    if grid.ends_in_newline or last.stop < len(grid) or len(last) < 3:
+        return
+    if len(grid.cells(last[-1])) < min(len(grid.cells(row)) for row in last[:-1]):
+        raise InputError("This Luminex export ends in the middle of a line. The file seems cut off.")
+
+
 def _locate(request: Request) -> Header:
     grid = request.grid
     sections = {name: rows for name, rows in _sections(grid).items() if _holds_measurements(grid, rows)}
     if not sections:
         raise InputError("This Luminex export has no table of results. The file seems cut off.")
+    _refuse_if_cut_off(grid)
     offered = list(sections)
     best = next((name for key in _BEST_FIRST for name in offered if names.key(name) == key), offered[0])
     chosen = offered[named_quantity(request.options.quantity, offered)] if request.options.quantity else best

@@ -12,7 +12,7 @@ from panelwise.errors import InputError
 from panelwise.readers import names
 from panelwise.readers.grids.header import Header
 from panelwise.readers.grids.table import Table
-from panelwise.readers.layouts.blocks import BARE, Block
+from panelwise.readers.layouts.blocks import NO_AFFIX, Block
 from panelwise.readers.layouts.quantities import Quantity, named_quantity
 from panelwise.readers.layouts.vendor import Flag, Vendor
 from panelwise.readers.request import Request
@@ -78,7 +78,7 @@ def _biomark_header(request: Request) -> Header:
             assay = next(j for j, name in enumerate(lower) if name == "Name" and upper[j] != "Sample")
             joined[assay] = "Target"
             return Header(joined, row)
-    raise InputError("This Biomark export is no table of Ct values. Export it again as Table Results.")
+    raise InputError("This Biomark export is not a table of Ct values. Export it again as Table Results.")
 
 
 QPCR_BIOMARK = replace(QPCR, columns=(), mentions="Chip Run Info", locate=_biomark_header)
@@ -153,7 +153,7 @@ def _at_one_rank(data: Dataset, request: Request) -> Dataset:
     if rank == "all":
         return data
     kept = data.take_features(ranks == rank)
-    ids = pd.Index(names.told_apart(list(clades[ranks == rank])), dtype=object, name="feature")
+    ids = pd.Index(names.made_unique(list(clades[ranks == rank])), dtype=object, name="feature")
     features = kept.features.assign(name=kept.features.index).set_axis(ids)
     others = ", ".join(other for other in offered if other != rank)
     note = (
@@ -237,7 +237,7 @@ def _as_detected_betas(table: Table, blocks: list[Block]) -> tuple[Table, list[B
             numbers[:, betas.columns] = np.where(failed, np.nan, numbers[:, betas.columns])
             notes.append(f"Read as missing: {failed.sum():,} values whose detection p is above {_FAILED_DETECTION}.")
     others = [block for block in blocks if block is not betas]
-    betas = replace(betas, quantity=Quantity("beta") if betas.quantity == BARE else betas.quantity, is_usual=True)
+    betas = replace(betas, quantity=Quantity("beta") if betas.quantity == NO_AFFIX else betas.quantity, is_usual=True)
     return replace(table, notes=(*table.notes, *notes)), [betas, *others]
 
 
