@@ -44,7 +44,7 @@ def test_analyses_of_the_same_samples_are_layers(study, fetched, refusal):
     data = fetched("ST000001")
     assert data.features["layer"].to_dict() == {"m2": "AN000002", "m3": "AN000003"}
     assert data.values[0].tolist() == [97, 97]
-    assert "AN000001 is of other samples" in data.notes[-1] and "AN000004 was left out" in data.notes[-2]
+    assert "AN000001 has other samples" in data.notes[-1] and "AN000004 was left out" in data.notes[-2]
     assert list(fetched("ST000001", part="AN000001", out="one").samples.index) == list("xyz")
     assert "--part can be 'AN000001'" in refusal("ST000001", part="positive", out="other")
 

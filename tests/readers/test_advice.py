@@ -9,7 +9,7 @@ from readers import exports
 from readers.exports import luminex, metabolomics, nucleic_acids, proteomics, unknown
 from readers.exports.study import AREAS, COUNTS, CYCLES, GENES, LOGS, SAMPLES, block, long_rows, side_by_side
 
-from panelwise.readers.layouts.quantities import is_aside
+from panelwise.readers.layouts.quantities import is_qualifier
 
 PEOPLE = ["Ada", "Bo", "Cy", "Di", "Ed", "Flo", "Gus", "Hal"]
 EVERY = [*exports.VENDORS, *exports.UNKNOWN]
@@ -71,7 +71,7 @@ def test_each_quantity_on_offer_gives_the_same_samples(make, read, refusal, save
     assert "--quantity" in message
     for offered in re.findall("'(.*?)'", message.partition("can be")[2]):
         # The means of groups, and what is said about the values, are not one for each sample.
-        assert read(path, quantity=offered).n_samples >= len(export.samples) or is_aside(offered)
+        assert read(path, quantity=offered).n_samples >= len(export.samples) or is_qualifier(offered)
 
 
 @pytest.mark.parametrize(

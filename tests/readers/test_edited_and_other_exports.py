@@ -170,3 +170,9 @@ def test_a_luminex_export_cut_inside_a_later_table(refusal, save):
     table = "Location,Sample,IL6,TNF,Total Events\n1,a,1.5,2.5,99\n2,b,3.5,4.5,99\n3,c,5.5,6.5,99\n"
     whole = f"Program,xPONENT\nDataType:,Median\n{table}DataType:,Count\n{table}"
     assert "cut off" in refusal(save(whole[:-8]))
+
+
+@pytest.mark.parametrize("stray", ["ask Ada", "5"])
+def test_a_stray_cell_beside_the_table(stray, read, save):
+    data = read(save(f"sample,a,b,,\nS1,1,2,,\nS2,3,4,,\nS3,5,6,,\n,,,,{stray}\n"))
+    assert data.values.tolist() == [[1, 2], [3, 4], [5, 6]]

@@ -241,7 +241,7 @@ def test_a_column_that_counts_the_rows_is_no_feature(read, save):
 
 def test_a_column_with_few_numbers_is_pointed_out(read, save):
     data = read(save("sample,a,b\ns1,low,1\ns2,low,2\ns3,3,3\n"))
-    assert any("few of their cells" in note and "'a'" in note for note in data.notes)
+    assert any("few cells" in note and "'a'" in note for note in data.notes)
 
 
 def test_a_sheet_with_stored_and_typed_numbers(markers, read, save):

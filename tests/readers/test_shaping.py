@@ -104,7 +104,7 @@ def test_change_between_paired_samples(scale, expected, read, save):
     data = read(save(VISITS), change="visit=pre,post", pair_by="patient", scale=scale)
     np.testing.assert_array_equal(data.values, expected)
     assert data.samples["arm"].to_dict() == {"p": "x", "q": "y"}
-    assert any("lack one" in note and "'r'" in note for note in data.notes)
+    assert any("only one of the two" in note and "'r'" in note for note in data.notes)
 
 
 def test_change_in_counts_is_not_the_change_in_depth(read, save):

@@ -32,7 +32,10 @@ class Mismatch:
 def mismatch(panel: Panel, data: Dataset) -> Mismatch | None:
     trained, given = (str(each or "").casefold().split(", ") for each in (panel.reading.assay, data.assay))
     if any(ours and theirs and ours != theirs for ours, theirs in zip(trained, given, strict=False)):
-        return Mismatch(f"The panel was trained on {panel.reading.assay}, and these data are {data.assay}.", True)
+        message = f"The panel was trained on {panel.reading.assay}, and these data are {data.assay}."
+        if trained[0] != given[0] and trained[0].startswith("somascan") and given[0].startswith("somascan"):
+            message += " SomaLogic's software can lift them to the panel's version."
+        return Mismatch(message, True)
     comparison = _Comparison(panel, data)
     needed = np.arange(len(panel.ranges.watched)) < len(panel.markers) + panel.ranges.n_references
     is_gross = comparison.gross() & needed

@@ -138,7 +138,8 @@ def _is_far(probe: np.ndarray, code: float) -> bool:
     columns = np.flatnonzero(is_code.any(axis=0))
     others = pd.DataFrame(np.where(is_code[:, columns], np.nan, probe[:, columns]))
     measured = (np.diff(np.sort(others.to_numpy(), axis=0), axis=0) > 0).sum(axis=0) >= 4
-    far = measured & ((others.mean() - code).abs() > _FAR * others.std()).to_numpy()
+    with np.errstate(over="ignore", invalid="ignore"):  # a damaged file can hold numbers near the largest float
+        far = measured & ((others.mean() - code).abs() > _FAR * others.std()).to_numpy()
     # A true zero or -1 among other small whole numbers is a count, a score or a copy number.
     if abs(code) <= 9 and ((probe != code) & (abs(probe - code) <= 1) & (probe % 1 == 0)).sum() > is_code.sum() / 10:
         return False

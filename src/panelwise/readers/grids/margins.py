@@ -32,7 +32,20 @@ def without_margins(table: Table) -> Table:
     # Some programs put each sample's mean and spread above the features.
     n_leading = len(list(takewhile(SUMMARY.fullmatch, first[:end])))
     margins = [*range(n_leading if n_leading > 1 else 0), *remarks, *range(end, len(table))]
+    margins = sorted({*margins, *_rows_beside_the_table(table)})
     if not margins or len(margins) == len(table):
         return table
-    note = f"Left out as totals or remarks: the rows {listing(first[row][:40] for row in margins)}."
+    note = f"Left out as totals or remarks: the rows {listing(first[row][:40] or '(no name)' for row in margins)}."
     return replace(table.take_rows(np.delete(np.arange(len(table)), margins)), notes=(*table.notes, note))
+
+
+def _rows_beside_the_table(table: Table) -> list[int]:
+    """The rows that hold only a remark or a sum to the right of the last named column."""
+    width = max((column + 1 for column, name in enumerate(table.header) if name), default=0)
+    if not 1 < width < len(table.header):
+        return []
+    is_empty = np.isnan(table.numbers[:, :width]).all(axis=1)
+    is_empty[table.words["row"][table.words["column"] < width]] = False
+    for column, cells in table.verbatim.items():
+        is_empty &= (cells == "") | (column >= width)
+    return np.flatnonzero(is_empty).tolist()
