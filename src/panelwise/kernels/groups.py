@@ -11,7 +11,7 @@ def group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return (members @ values.reshape(len(values), -1)).reshape(members.shape[0], *values.shape[1:])
 
 
-def less_group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+def minus_group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """Each sample's difference from the mean of its group, in the memory order of `values`."""
     means = group_means(values, groups)
     return np.subtract(values, means[groups], out=np.empty_like(values, means.dtype))

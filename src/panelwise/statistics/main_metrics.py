@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from panelwise.kernels.concordance import concordance
-from panelwise.kernels.groups import crossed, less_group_means
+from panelwise.kernels.groups import crossed, minus_group_means
 from panelwise.statistics.classes import balanced_size, indicators
 from panelwise.statistics.intervals import Range
 from panelwise.statistics.ratios import Ratio
@@ -89,7 +89,7 @@ class BalancedAccuracy(MainMetric):
             n_present = (class_sizes > 0).sum(axis=1, keepdims=True)
             return shares_of_class @ (called == y[:, None]), n_present.astype(float)
         # As in Cohen's kappa, a prediction gets credit only beyond what guessing within the sample's batch would get.
-        credit = less_group_means(classes, batches) / np.maximum(classes.sum(axis=0), 1)
+        credit = minus_group_means(classes, batches) / np.maximum(classes.sum(axis=0), 1)
         earned = weights @ np.take_along_axis(credit, called, axis=1)
         possible = weights @ np.take_along_axis(credit, y[:, None], axis=1)
         return self.chance * possible + (1 - self.chance) * earned, possible
@@ -110,8 +110,8 @@ class RSquared(MainMetric):
         errors = scores[:, :, 0] - y[:, None]
         if np.ptp(batches):
             cells = crossed(folds, batches)
-            deviations = less_group_means(deviations, cells)
-            errors = less_group_means(errors, cells)
+            deviations = minus_group_means(deviations, cells)
+            errors = minus_group_means(errors, cells)
         total = weights @ deviations**2
         return total - weights @ errors**2, total
 

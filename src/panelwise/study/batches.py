@@ -9,7 +9,7 @@ import pandas as pd
 
 from panelwise.dataset import Dataset, as_levels, as_numbers
 from panelwise.errors import InputError, listing
-from panelwise.kernels.groups import crossed, less_group_means
+from panelwise.kernels.groups import crossed, minus_group_means
 from panelwise.kernels.relevance import class_indicators, dependence
 from panelwise.spelling import option
 from panelwise.study.column_names import describes_the_outcome, describes_the_patient, is_technical
@@ -130,7 +130,7 @@ def tie(design: Design, codes: np.ndarray) -> tuple[float, float]:
 
 def _variance_within(design: Design, batches: np.ndarray) -> float:
     responses = design.task.responses(design.y)
-    return float(less_group_means(responses, batches).var(axis=0).sum() / max(responses.var(axis=0).sum(), 1e-300))
+    return float(minus_group_means(responses, batches).var(axis=0).sum() / max(responses.var(axis=0).sum(), 1e-300))
 
 
 def _batch_codes(column: pd.Series, design: Design, required: bool) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.utils.extmath import randomized_svd
 
-from panelwise.kernels.groups import less_group_means
+from panelwise.kernels.groups import minus_group_means
 
 _MOST_FEATURES, _MOST_VALUES = 2000, 2_000_000
 _FEWEST_FEATURES = 10
@@ -58,7 +58,7 @@ class Likeness:
         ranks = rankdata(np.where(is_gap, np.inf, probe), axis=0)
         ranks = np.where(is_gap, 0, ranks / (n + 1 - is_gap.sum(axis=0)) - 0.5)
         # A feature that is mostly one value, as most microbes are mostly zero, would link all samples that have it.
-        ranks = less_group_means(ranks[:, ranks.var(axis=0) > 0.7 / 12], batches).astype(np.float32)
+        ranks = minus_group_means(ranks[:, ranks.var(axis=0) > 0.7 / 12], batches).astype(np.float32)
         self.is_known = ranks.shape[1] >= _FEWEST_FEATURES and n >= 12
         if not self.is_known:
             return

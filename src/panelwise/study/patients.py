@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from panelwise.dataset import Dataset, as_levels
 from panelwise.errors import InputError, listing
-from panelwise.kernels.groups import less_group_means
+from panelwise.kernels.groups import minus_group_means
 from panelwise.notices import Notice, warning
 from panelwise.spelling import option
 from panelwise.study.clusters import tight_clusters
@@ -169,11 +169,11 @@ def _share_an_outcome(groups: np.ndarray, design: Design) -> bool:
     """Whether outcomes hardly differ within groups, and shuffled outcomes nearly never do as well."""
     responses, rng = design.task.responses(design.y), np.random.default_rng(0)
     freedom = len(groups) - len(np.unique(groups))
-    within = (less_group_means(responses, groups) ** 2).sum()
+    within = (minus_group_means(responses, groups) ** 2).sum()
     if within > 0.25 * freedom * responses.var(axis=0).sum():
         return False
     shuffled = responses[rng.permuted(np.tile(design.everyone, (_SHUFFLES, 1)), axis=1).T]
-    within_each_shuffle = (less_group_means(shuffled, groups) ** 2).sum(axis=(0, 2))
+    within_each_shuffle = (minus_group_means(shuffled, groups) ** 2).sum(axis=(0, 2))
     return bool((within_each_shuffle <= within + 1e-9).mean() < 0.005)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import rankdata
 
-from panelwise.kernels.groups import group_means, less_group_means
+from panelwise.kernels.groups import group_means, minus_group_means
 from panelwise.kernels.relevance import dependence
 from panelwise.preprocessing import Layer, Preparation, Samples
 from panelwise.study import splits
@@ -87,7 +87,7 @@ class Design:
         """The values (a row for each sample) less the differences between the batches' means."""
         if not self.has_batches:
             return values
-        centred = less_group_means(values, self.batches)
+        centred = minus_group_means(values, self.batches)
         centred += values.mean(axis=0)
         return centred
 
@@ -96,8 +96,8 @@ class Design:
         if not self.has_batches:
             return values
         responses = self.task.responses(self.y)
-        centred = less_group_means(responses, self.batches)
-        effects = np.linalg.lstsq(centred, less_group_means(values, self.batches), rcond=1e-9)[0]
+        centred = minus_group_means(responses, self.batches)
+        effects = np.linalg.lstsq(centred, minus_group_means(values, self.batches), rcond=1e-9)[0]
         return self.within_batches(values - responses @ effects) + responses @ effects
 
     def balancing_weights(self) -> np.ndarray:
@@ -105,7 +105,7 @@ class Design:
         if not (self.has_batches and self.task.has_classes):
             return np.ones(len(self.y))
         classes = np.eye(len(self.task.levels))[self.y]
-        other_in_batch = less_group_means(classes, self.batches)[self.everyone, self.y]
+        other_in_batch = minus_group_means(classes, self.batches)[self.everyone, self.y]
         weights = other_in_batch / np.maximum(1 - classes.mean(axis=0)[self.y], 1e-9)
         return weights / weights.mean() if weights.any() else np.ones(len(self.y))
 
@@ -117,7 +117,7 @@ class Design:
     def is_compared_within_patients(self) -> bool:
         """Whether the outcome varies mainly from visit to visit, as time or treatment does and body mass does not."""
         responses = self.task.responses(self.y)
-        within = less_group_means(responses, self.patients)
+        within = minus_group_means(responses, self.patients)
         return bool(within.var(axis=0).sum() > _VARIANCE_WITHIN_PATIENTS * responses.var(axis=0).sum())
 
     def exchangeable_samples(self) -> np.ndarray:

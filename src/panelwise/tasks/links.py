@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from panelwise.kernels.groups import less_group_means
+from panelwise.kernels.groups import minus_group_means
 from panelwise.models.calibration import Calibration, fit_sigmoid
 
 # Gives standardised scores of samples that the model did not see, with their outcomes and weights.
@@ -62,7 +62,7 @@ class RelativeRisk(Link):
         """Each risk is measured from the mean of its own batch."""
         if not np.ptp(batches):
             return predictions
-        return Predictions(less_group_means(predictions.outputs, batches), predictions.thresholds)
+        return Predictions(minus_group_means(predictions.outputs, batches), predictions.thresholds)
 
 
 class Probabilities(Link):

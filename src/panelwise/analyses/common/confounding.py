@@ -10,7 +10,7 @@ from panelwise.analyses.common.performance import main_metric
 from panelwise.dataset import as_levels
 from panelwise.errors import listing
 from panelwise.kernels.blocks import in_blocks
-from panelwise.kernels.groups import crossed, less_group_means
+from panelwise.kernels.groups import crossed, minus_group_means
 from panelwise.kernels.relevance import class_indicators, dependence
 from panelwise.notices import Notice, warning
 from panelwise.preprocessing import Preprocessor
@@ -61,7 +61,7 @@ def likely_batch(design: Design, doubtful: list[TiedColumn], tried: Collection[s
 def _agreement(design: Design, predictions: Predictions) -> float:
     """How far predictions and outcomes go together within batches, in standard errors over the patients."""
     pairs = rankdata(predictions.outputs, axis=0), design.task.responses(design.y)
-    predicted, observed = (less_group_means(each, design.batches) for each in pairs)
+    predicted, observed = (minus_group_means(each, design.batches) for each in pairs)
     by_patient = np.bincount(design.patients, (predicted * observed).sum(axis=1))
     return float(by_patient.sum() / max(np.linalg.norm(by_patient), 1e-300))
 
