@@ -66,7 +66,7 @@ def choose_markers(training: Training, ranking: Ranking, size: int) -> Markers:
 
 def fit_candidates(training: Training, method: Method) -> Fitted:
     """Every candidate. The details hold each selector's largest panel and its own size, for `markers_in`."""
-    details = {}
+    details: dict[str, np.ndarray] = {}
     for selector in range(len(method.selectors)):
         ranking = method.rank(training, selector)
         largest = choose_markers(training, ranking, max(method.sizes))
