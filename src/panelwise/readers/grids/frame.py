@@ -13,6 +13,8 @@ from panelwise.options.reading import ReadOptions
 from panelwise.readers.grids.grid import Block, Grid, number_or_text
 from panelwise.readers.grids.table import as_slice
 
+_SMALL_FRAME = 200_000  # cells. Converting so few at once is quicker than asking pandas for row after row
+
 
 def flat_labels(index: pd.Index) -> list[str]:
     if isinstance(index, pd.MultiIndex):
@@ -48,7 +50,15 @@ class FrameGrid(Grid):
         return len(self._frame) + 1
 
     def cells(self, row: int) -> Sequence[object]:
-        return [self._index[row - 1], *self._frame.iloc[row - 1 : row].to_numpy(object)[0]] if row else self._header
+        if not row:
+            return self._header
+        is_small = self._frame.size <= _SMALL_FRAME
+        own = self._every_cell[row - 1] if is_small else self._frame.iloc[row - 1 : row].to_numpy(object)[0]
+        return [self._index[row - 1], *own]
+
+    @cached_property
+    def _every_cell(self) -> np.ndarray:
+        return self._frame.to_numpy(object)
 
     def n_numbers(self) -> int:
         return len(self._frame) * sum(dtype.kind in "iuf" for dtype in self._frame.dtypes.tolist())
