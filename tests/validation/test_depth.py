@@ -114,3 +114,9 @@ def test_a_flag_does_not_take_on_the_loading():
     samples = Samples(np.column_stack([flag, table("intensities")]))
     preprocessor, values = learn(samples, Preparation(normalize="median"))
     assert len(np.unique(values[:, 0])) == len(np.unique(preprocessor.apply(samples)[:, 0])) == 2
+
+
+def test_loading_is_removed_from_a_small_table_in_which_every_feature_has_gaps():
+    X = table("intensities", 30)
+    _, preprocessor = prepared(X.mask(X.rank() <= 16))
+    assert preprocessor.loading.normalisers[0] is not None

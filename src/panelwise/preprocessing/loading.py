@@ -92,6 +92,8 @@ def _all_move_alike(probe: np.ndarray, relative: np.ndarray, outcomes: Outcomes 
     level = ranks.mean(axis=0)
     if not np.ptp(level) or outcomes.p_values(level[None])[0] >= _TIED or outcomes.leaning(ranks, level) < _NEARLY_ALL:
         return False
+    if not len(relative):
+        return True
     deviations = relative - moments(relative)[1][:, None]
     deviations = np.nan_to_num(deviations - row_medians(deviations.T))
     contrast = outcomes.contrast(level)

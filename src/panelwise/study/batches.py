@@ -20,7 +20,7 @@ from panelwise.study.study import Design
 
 AnyDesign = TypeVar("AnyDesign", bound=Design)
 TIED = 0.05  # p-value
-DEPTH = "bins of depth or loading"  # the name of a grouping that is made from the values, and is no column
+DEPTH = "bin of depth or loading"  # the name of a grouping that is made from the values, and is no column
 _LEAST_VARIANCE_WITHIN = 0.7  # of the outcome, for a batch that is not tied to it to be worth allowing for
 _FEWEST_COMPARABLE = 3  # patients of each class
 _MOST_LEVELS = 20  # of a column of numbers that is not known to be a batch
