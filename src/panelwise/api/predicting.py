@@ -24,24 +24,25 @@ class PredictResult(Result, PredictSummary):
     predictions : DataFrame
         A row for each sample, with its ``prediction``, or the ``reason`` that it has none.
     n_called : int
-        The samples that got a call.
+        The samples that got a prediction.
     estimate : Estimate or None
         The main metric in these samples, if their outcomes were given.
     metrics : dict of MetricInterval
         All metrics, by name.
     n_validated : int
-        The samples that those rest on: they have an outcome and a score, and did not train the panel.
+        The samples that the metrics rest on: they have an outcome and a score, and did not train the panel.
     training_estimate : Estimate or None
-        What the panel's own run expected.
+        The cross-validated estimate of the run that found the panel.
     """
 
 
-def apply_panel(saved: Record, named_as: Any, call: PredictCall) -> PredictResult:
-    """`named_as` stands for the panel in the command that repeats the run."""
+def apply_panel(saved: Record, panel_as_given: Any, call: PredictCall) -> PredictResult:
+    """Score new samples. `panel_as_given` is the user's folder or result, to show in the command that repeats this."""
     panels = validate.saved_panels(saved)
-    run = Run("predict", replace(call, data=patients_as_table(call.data, panels.features)), [named_as])
+    call = replace(call, data=patients_as_table(call.data, panels.features))
+    run = Run("predict", call, [panel_as_given])
     data = run.read(panels.features, panels.reading.recipe)
-    with Workers():  # for its limit on threads
+    with Workers():  # nothing runs in parallel, but this limits the threads of numerical libraries
         record = validate.predict(saved, data, run.call, call.seed)
     return run.finish(record, PredictResult)
 
@@ -57,7 +58,7 @@ class ResultWithPanel(Result):
         -------
         DataFrame
             A row for each sample: its ``sample_id``, its ``prediction``, any probabilities, and the ``reason`` if it
-            gets no call.
+            gets no prediction.
 
         Examples
         --------

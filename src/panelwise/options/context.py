@@ -1,4 +1,4 @@
-"""Biological context for the report."""
+"""Options that add gene sets and a protein network to the report."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -13,7 +13,7 @@ from panelwise.spelling import option
 @dataclass(frozen=True, kw_only=True)
 class ContextOptions(Options):
     gene_sets: FilePath | None = setting(
-        None, "A GMT file. Its sets are tested for enrichment, with the measured features as the background."
+        None, "A GMT file of gene sets. They are tested for enrichment, with the measured features as the background."
     )
     string_links: FilePath | None = setting(None, "A downloaded STRING links file, to draw the panel's network.")
     string_info: FilePath | None = setting(
@@ -23,7 +23,7 @@ class ContextOptions(Options):
         False, "Ask STRING's API for the network. This sends the panel's gene names, and no more, over the internet."
     )
     string_species: Annotated[int, Meta(ge=1, le=10**9)] = setting(
-        9606, "The NCBI taxon for `string`: 9606 is human, 10090 mouse."
+        9606, "The species that `string` asks about, as its NCBI taxon number: 9606 is human, 10090 mouse."
     )
 
     def __post_init__(self) -> None:

@@ -25,8 +25,8 @@ def signed(value: float | None) -> str:
     return f"+{text}" if text[0].isdigit() and text != "0.00" else text
 
 
-def precise(value: float | None, digits: int = 4) -> str:
-    """For numbers of any size."""
+def significant_digits(value: float | None, digits: int = 4) -> str:
+    """For a number of any size: 0.001234, 12.35, 12,346 or 1.235e7."""
     if value is None or pd.isna(value):
         return MISSING
     text = f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e6 else f"{value:z.{digits}g}"
@@ -37,7 +37,7 @@ def percent(share: float | None) -> str:
     return MISSING if pd.isna(share) else f"{share:.0%}"
 
 
-def small(value: float | None) -> str:
+def error_rate(value: float | None) -> str:
     """A p-value or another error rate."""
     if value is None or pd.isna(value):
         return MISSING
@@ -46,19 +46,20 @@ def small(value: float | None) -> str:
     return f"{value:.2f}" if value < 10 else f"{value:,.0f}"
 
 
-def span(row: Mapping[str, Any], prefix: str = "") -> str:
-    """An interval's two ends."""
+def interval(row: Mapping[str, Any], prefix: str = "") -> str:
+    """As "0.61 to 0.78", from the row's `low` and `high`, whose names may start with `prefix`."""
     low = row[f"{prefix}low"]
     high = row[f"{prefix}high"]
     return MISSING if pd.isna(low) else f"{number(low)} to {number(high)}"
 
 
-def series(words: Iterable[object]) -> str:
+def and_list(words: Iterable[object]) -> str:
+    """As "a, b and c"."""
     *first, last = map(str, words)
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def grouped(value: float | None) -> str:
+def whole_number(value: float | None) -> str:
     return MISSING if pd.isna(value) else f"{value:,.0f}"
 
 
@@ -66,7 +67,19 @@ def rows(table: pd.DataFrame, most: int | None = None) -> list[dict[str, Any]]:
     return table[:most].to_dict("records")
 
 
+# A template uses each by its name: {{ row.p_value | error_rate }}.
 FILTERS: dict[str, Any] = {
     each.__name__: each
-    for each in (grouped, sentence_case, number, signed, precise, percent, small, span, series, rows)
+    for each in (
+        whole_number,
+        sentence_case,
+        number,
+        signed,
+        significant_digits,
+        percent,
+        error_rate,
+        interval,
+        and_list,
+        rows,
+    )
 }

@@ -15,6 +15,7 @@ from panelwise.selection.partners import hidden_partners
 from panelwise.tasks import Task
 
 _POOL = 256  # features that the search chooses among. A larger pool chose the same ones
+_SMALLEST_POOL_PER_RESPONSE = 32
 # Correlations between features are noisy too. Trusting them more made panels less stable, and no more accurate.
 _TRUST_IN_CORRELATIONS = 0.4
 _FEWEST_RANKED = 50  # so that ranking.csv shows the runners-up, and gene sets have a list to test
@@ -27,13 +28,13 @@ class ShrunkenEffects(Selector):
     estimates_gains = True
 
     def rank(self, data: SelectionData, size: int) -> Ranking:
-        effects = _shrunk(_correlations(data, data.responses[None])[0], data)
-        return _with_hidden_partner(_search(data, effects, max(size, _FEWEST_RANKED)), data, effects)
+        effects = _shrunken_effects(_correlations(data, data.responses[None])[0], data)
+        return _with_hidden_partner(_forward_ranking(data, effects, max(size, _FEWEST_RANKED)), data, effects)
 
     def rank_shuffles(
         self, data: SelectionData, outcomes: np.ndarray, responses: np.ndarray, size: int
     ) -> Iterator[Ranking]:
-        return (_search(data, _shrunk(each, data), size) for each in _correlations(data, responses))
+        return (_forward_ranking(data, _shrunken_effects(each, data), size) for each in _correlations(data, responses))
 
     def describe(self, task: Task) -> str:
         return (
@@ -43,19 +44,27 @@ class ShrunkenEffects(Selector):
 
 
 def _correlations(data: SelectionData, responses: np.ndarray) -> np.ndarray:
-    """From responses of shape (outcomes, samples, k), each one's with each feature: (outcomes, k, features)."""
-    X, centred = data.X, (responses - responses.mean(axis=1, keepdims=True)).transpose(0, 2, 1)
+    """The correlation of every response with every feature, for many shuffles of the outcome at once.
+
+    `responses` is (shuffles, samples, responses), and the result (shuffles, responses, features).
+    """
+    X = data.X
+    centred = (responses - responses.mean(axis=1, keepdims=True)).transpose(0, 2, 1)
     centred /= np.maximum(np.linalg.norm(centred, axis=2, keepdims=True), 1e-150)
     squares = np.einsum("ij,ij->j", X, X)
-    about_the_mean = squares - X.sum(axis=0) ** 2 / len(X)
-    lengths = np.sqrt(np.where(about_the_mean > 1e-4 * squares, about_the_mean, np.inf))  # a constant correlates 0
+    centred_squares = squares - X.sum(axis=0) ** 2 / len(X)
+    varies = centred_squares > 1e-4 * squares  # by more than rounding
+    lengths = np.sqrt(np.where(varies, centred_squares, np.inf))  # so that a constant correlates 0
     products = centred.reshape(-1, len(X)).astype(X.dtype) @ X
     products /= lengths
     return products.clip(-_LARGEST_CORRELATION, _LARGEST_CORRELATION, out=products).reshape(*centred.shape[:2], -1)
 
 
-def _shrunk(correlations: np.ndarray, data: SelectionData) -> np.ndarray:
-    """Each layer is judged by itself, so that the luckiest features of a large one cannot drown a small one."""
+def _shrunken_effects(correlations: np.ndarray, data: SelectionData) -> np.ndarray:
+    """The effects: each correlation times the share of it that is not luck.
+
+    Each layer is judged by itself, so that the luckiest features of a large one cannot drown a small one.
+    """
     z_scores = correlations * np.sqrt(max(len(data.X) - 2, 1) / (1 - correlations**2))
     layers = [slice(layer.start, layer.stop) for layer in data.layers] or [slice(None)]
     effects = correlations.astype(float)
@@ -65,21 +74,22 @@ def _shrunk(correlations: np.ndarray, data: SelectionData) -> np.ndarray:
     return effects
 
 
-def _search(data: SelectionData, effects: np.ndarray, count: int) -> Ranking:
-    for_each_response = max(max(_POOL, 4 * count) // len(effects), 32)
-    pool = np.unique(np.concatenate([top(abs(effect), for_each_response) for effect in effects]))
-    units = centred_block(np.ascontiguousarray(data.X.T), pool, np.arange(len(data.X)))
-    units /= np.linalg.norm(units, axis=1, keepdims=True)
+def _forward_ranking(data: SelectionData, effects: np.ndarray, count: int) -> Ranking:
+    """Up to `count` features, by forward selection among those with the largest effects."""
+    pool_per_response = max(max(_POOL, 4 * count) // len(effects), _SMALLEST_POOL_PER_RESPONSE)
+    pool = np.unique(np.concatenate([top(abs(effect), pool_per_response) for effect in effects]))
+    unit_rows = centred_block(np.ascontiguousarray(data.X.T), pool, np.arange(len(data.X)))
+    unit_rows /= np.linalg.norm(unit_rows, axis=1, keepdims=True)
     effects = np.ascontiguousarray(effects[:, pool])
-    picks, gains = forward_search(units, effects, _TRUST_IN_CORRELATIONS, count, SAME_MARKER)
+    picks, gains = forward_search(unit_rows, effects, _TRUST_IN_CORRELATIONS, count, SAME_MARKER)
     strengths = np.linalg.norm(effects[:, picks], axis=0)
     return _ranking(pool[picks], gains, strengths / strengths.max(initial=1e-300))
 
 
 def _ranking(features: np.ndarray, gains: np.ndarray, strengths: np.ndarray) -> Ranking:
-    """A marker with a weak effect is shrunk more in the model."""
+    """`strengths` are the effects' sizes, as shares of the largest. The model shrinks a weaker marker more."""
     shares = np.maximum(gains / max(gains.sum(), 1e-300), 1e-12)
-    return Ranking(features, shares, np.sqrt(strengths), {"gain": shares})
+    return Ranking(features, scores=shares, penalty_weights=np.sqrt(strengths), columns={"gain": shares})
 
 
 def _with_hidden_partner(ranking: Ranking, data: SelectionData, effects: np.ndarray) -> Ranking:
@@ -90,4 +100,5 @@ def _with_hidden_partner(ranking: Ranking, data: SelectionData, effects: np.ndar
         return ranking
     others = ranking.features != partners[0]
     features, gains, weights = (each[others] for each in (ranking.features, ranking.scores, ranking.penalty_weights))
-    return _ranking(np.insert(features, 1, partners), np.insert(gains, 1, gains[0]), np.insert(weights, 1, 1) ** 2)
+    # The partner counts for as much as the best marker, so that it is neither cut from the panel nor shrunk away.
+    return _ranking(np.insert(features, 1, partners), np.insert(gains, 1, gains[0]), np.insert(weights**2, 1, 1))

@@ -20,13 +20,15 @@ _CALIBRATION_FOLDS = 5
 class Candidate(NamedTuple):
     """A panel size, model and selector to compare."""
 
-    size: int | None  # None: as many markers as are worth their cost, judged in each training part
+    size: int | None  # None: the selector's gains set the size, afresh in each training part
     model: str
     selector: int  # its place in `Method.selectors`
 
 
 @dataclass(frozen=True)
 class Method:
+    """The sizes, models and selectors that a run tries. Each combination is a `Candidate`."""
+
     sizes: tuple[int, ...]
     models: tuple[str, ...]
     selectors: tuple[Selector, ...]
@@ -38,14 +40,17 @@ class Method:
 
     @property
     def contenders(self) -> list[Candidate]:
-        """Those among which cross-validation chooses. It is too noisy to choose a size where the selector can."""
+        """The candidates that may become the panel.
+
+        Cross-validation is a noisy judge of size, so it chooses one only for selectors that estimate no gains.
+        """
         if all(selector.estimates_gains for selector in self.selectors):
             return [Candidate(None, *each) for each in product(self.models, range(len(self.selectors)))]
         return self.fixed_size_candidates
 
     @property
     def candidates(self) -> list[Candidate]:
-        """All that are scored. The fixed sizes always are, to show what each further marker buys."""
+        """All that are scored. Fixed sizes are scored even if they cannot win, to show what a further marker buys."""
         return list(dict.fromkeys([*self.fixed_size_candidates, *self.contenders]))
 
     def rank(self, training: Training, selector: int) -> Ranking:
@@ -56,6 +61,7 @@ class Method:
 
 
 def choose_markers(training: Training, ranking: Ranking, size: int) -> Markers:
+    """The best `size` features of a ranking, shared among any classes, and without near copies. There may be fewer."""
     places = np.arange(len(ranking.features))
     if (responses := training.task.responses(training.y)).shape[1] > 1:
         X = training.for_selection.X if training.has_batches else training.X
@@ -65,18 +71,24 @@ def choose_markers(training: Training, ranking: Ranking, size: int) -> Markers:
 
 
 def fit_candidates(training: Training, method: Method) -> Fitted:
-    """Every candidate. The details hold each selector's largest panel and its own size, for `markers_in`."""
+    """Fit every candidate, ranking once for each selector.
+
+    A smaller panel is the start of the largest. So the details keep only each selector's largest panel, and the size
+    that its gains call for, from which `markers_in` gives any candidate's markers.
+    """
     details: dict[str, np.ndarray] = {}
     for selector in range(len(method.selectors)):
         ranking = method.rank(training, selector)
         largest = choose_markers(training, ranking, max(method.sizes))
-        details |= {f"{name} {selector}": array for name, array in vars(largest).items()}
+        details[f"features {selector}"] = largest.features
+        details[f"penalty_weights {selector}"] = largest.penalty_weights
         details[f"size {selector}"] = np.array(size_worth_its_cost(ranking.scores, method.sizes))
-    earlier: dict[tuple, Model] = {}
+    earlier_fits: dict[tuple, Model] = {}
     predictors = []
     for candidate in method.candidates:
         markers = markers_in(details, candidate)
-        predictors.append(Predictor(markers.features, fit_model(training, candidate.model, markers, earlier=earlier)))
+        model = fit_model(training, candidate.model, markers, earlier=earlier_fits)
+        predictors.append(Predictor(markers.features, model))
     return Fitted(predictors, details)
 
 
@@ -97,16 +109,19 @@ def fit_calibrated(training: Training, method: Method, candidate: Candidate, mar
 def _unseen_scores(
     training: Training, method: Method, candidate: Candidate
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Standardised scores from inner folds that each select again, since reusing the panel would flatter them."""
+    """Standardised scores of held-out samples, with their outcomes and weights, to calibrate on.
+
+    Each inner fold selects its own markers. The panel's were chosen with these samples, and would flatter them.
+    """
     selector = method.selectors[candidate.selector].quicker()
     scores, rows = [], []
     for train, test in as_splits(training.folds(_CALIBRATION_FOLDS, 1, generator(training.seed, Stream.CALIBRATION))):
-        if training.of(train).shortfall(1):
+        if training.of(train).shortfall(1):  # too few of some outcome to fit a model
             continue
         ranking = selector.rank(training.for_selection.take(train), max(method.sizes))
         markers = choose_markers(training, ranking, method.size(candidate, ranking))
-        every = fit_model(training, candidate.model, markers, train).scores(training.inputs(markers.features))
-        scores.append(training.task.link.standardised(every[test], every[train]))
+        all_scores = fit_model(training, candidate.model, markers, train).scores(training.inputs(markers.features))
+        scores.append(training.task.link.standardised(all_scores[test], all_scores[train]))
         rows.append(test)
     scored = np.concatenate(rows)
     return np.concatenate(scores), training.y[scored], training.balancing_weights()[scored]

@@ -15,7 +15,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from panelwise.report.figures.style import FAINT, GREY, HALF, INK, MUTED, SIZE, SMALL, fitted, text_width
-from panelwise.report.formats import precise
+from panelwise.report.formats import significant_digits
 
 LINE = 0.16  # the height of a row of text
 DOT: dict[str, Any] = {"marker": "o", "linestyle": "none", "markersize": 4.5}
@@ -108,7 +108,11 @@ def padded(*values: ArrayLike, share: float = 0.05) -> Limits:
 def ticks(limits: Limits, most: int = 6, whole: bool = False) -> dict[float, str]:
     places = np.array(MaxNLocator(most, steps=[1, 2, 2.5, 5, 10], integer=whole).tick_values(*limits))
     places = np.where(abs(places) < 1e-9 * (limits[1] - limits[0]), 0, places)
-    return {place: precise(place, 6 if abs(place) < 1000 else 4) for place in places if limits[0] <= place <= limits[1]}
+    return {
+        place: significant_digits(place, 6 if abs(place) < 1000 else 4)
+        for place in places
+        if limits[0] <= place <= limits[1]
+    }
 
 
 class Scale(NamedTuple):

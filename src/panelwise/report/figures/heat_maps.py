@@ -20,7 +20,7 @@ from panelwise.report.figures.style import (
     fitted,
     text_width,
 )
-from panelwise.report.formats import number, precise
+from panelwise.report.formats import number, significant_digits
 
 _Z_LIMIT = 3
 
@@ -85,7 +85,7 @@ def clustergram(record: Record) -> Axes:
     foot = top + height + 0.18
     colour_bar(axes, left, foot, "SDs from the marker's mean", DIVERGING, (f"−{_Z_LIMIT}", f"+{_Z_LIMIT}"))
     if outcome is not None:
-        ends = precise(outcome.min(), 3), precise(outcome.max(), 3)
+        ends = significant_digits(outcome.min(), 3), significant_digits(outcome.max(), 3)
         colour_bar(axes, left + 1.7, foot, shown.outcome_name(record), SEQUENTIAL, ends)
     count = f"{len(samples):,}" + f" of the {len(codes):,}" * (len(samples) < len(codes))
     axes.text(left + width, foot - 0.04, f"{count} samples", size=SMALL, ha="right", color=MUTED)

@@ -9,7 +9,7 @@ from panelwise.analyses.common.record import Record
 from panelwise.report.figures import canvas, shown
 from panelwise.report.figures.canvas import DOT, SQUARE, Key, Scale, padded, segments
 from panelwise.report.figures.style import BLUE, FULL, GREY, HALF, INK, MUTED, SMALL, colours, fitted
-from panelwise.report.formats import precise
+from panelwise.report.formats import significant_digits
 
 _MOST_POINTS = 4000
 _MOST_RUNNERS_UP = 8
@@ -58,14 +58,16 @@ def distributions(record: Record) -> Axes:
     for place, name in enumerate(names):
         axes.text(column[place] * pitch + 0.05, top[place] - 0.08, fitted(name, pitch - 0.12, SMALL), size=SMALL)
         for end, at in ((high[place], top[place] + 0.07), (low[place], bottom[place] - 0.01)):
-            axes.text(left[place] - 0.03, at, precise(end, 3), size=6, ha="right", color=MUTED)
+            axes.text(left[place] - 0.03, at, significant_digits(end, 3), size=6, ha="right", color=MUTED)
 
     if outcome is None:
         share = (codes + 0.5 + np.random.default_rng(0).uniform(-0.27, 0.27, len(codes))) / count
     else:
         share = 0.04 + 0.92 * (outcome - outcome.min()) / (np.ptp(outcome) or 1)
         name = fitted(shown.outcome_name(record), 1.2, SMALL)
-        span = f"Horizontal axis: {name}, from {precise(outcome.min())} to {precise(outcome.max())}"
+        span = (
+            f"Horizontal axis: {name}, from {significant_digits(outcome.min())} to {significant_digits(outcome.max())}"
+        )
         axes.text(width / 2, down * _CELL_HEIGHT + 0.08, span, size=SMALL, ha="center")
     drawn = shown.thinned(len(codes), min(_MOST_POINTS // len(names), 400))
     for code, colour in enumerate(colours(count)):
