@@ -95,8 +95,9 @@ def _ranking(features: np.ndarray, gains: np.ndarray, strengths: np.ndarray) -> 
 def _with_hidden_partner(ranking: Ranking, data: SelectionData, effects: np.ndarray) -> Ranking:
     """The search cannot find a feature with next to no effect of its own, so one that clearly helps is put second."""
     strengths = np.linalg.norm(effects, axis=0)
-    partners = hidden_partners(data.X, data.responses, data.n_patients)[:1]
-    if not len(partners) or strengths[partners[0]] >= _NEXT_TO_NO_EFFECT * strengths.max():
+    has_effect = strengths >= _NEXT_TO_NO_EFFECT * strengths.max()
+    partners = hidden_partners(data.X, data.responses, data.n_patients, has_effect)[:1]
+    if not len(partners) or has_effect[partners[0]]:
         return ranking
     others = ranking.features != partners[0]
     features, gains, weights = (each[others] for each in (ranking.features, ranking.scores, ranking.penalty_weights))
