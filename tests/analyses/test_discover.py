@@ -238,3 +238,11 @@ def test_easy_classes_do_not_take_the_whole_panel():
     panel = pw.discover(X, y, min_features=5, **QUICK).tables["panel"]
     assert sorted(panel["direction"]) == [f"higher in {code}" for code in range(5)]
     assert (panel["stand_ins"] != "").tolist() == panel["direction"].isin(["higher in 0", "higher in 1"]).tolist()
+
+
+def test_a_missing_target_is_answered_with_the_columns_and_no_command():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 5))).add_prefix("f").rename(index="s{}".format)
+    with pytest.raises(pw.InputError, match=r"--target\. The sample columns include 'relapse'\.$"):
+        pw.discover(X.assign(relapse=["yes", "no"] * 10))
+    with pytest.raises(pw.InputError, match="Add a table with --samples"):
+        pw.discover(X)

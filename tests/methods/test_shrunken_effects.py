@@ -5,6 +5,7 @@ import pytest
 import panelwise as pw
 from panelwise.kernels.forward import forward_search
 from panelwise.kernels.shrinkage import real_shares
+from panelwise.selection.base import Ranking
 from panelwise.selection.markers import size_worth_its_cost
 
 QUICK = {"permutations": 0, "repeats": 1, "jobs": 1}
@@ -72,3 +73,28 @@ def test_the_table_of_sizes_shows_where_markers_stop_paying():
     assert sizes.loc[2:3, "difference"].sum() > 0.05
     assert (sizes.loc[7:, "difference_low"] <= 0).all()
     assert sizes["value"].between(sizes["low"], sizes["high"]).all()
+
+
+@pytest.mark.parametrize("n_features", [4, 8])
+def test_a_denominator_is_found_although_luck_ranks_it_second(n_features):
+    y, rng = np.arange(60) % 2, np.random.default_rng(0)
+    X = rng.normal(size=(60, n_features))
+    X -= np.array([X[y == each].mean(axis=0) for each in (0, 1)])[y]  # no effects but those that are added below
+    X[:, 0] = X[:, 1] + 1.5 * y + 0.1 * X[:, 0]
+    X[:, 1] += 0.05 * y
+    assert list(pw.PanelClassifier(repeats=1).fit(X, y).markers_) == [0, 1]
+
+
+@pytest.mark.parametrize("others", ["constant", "copies"])
+def test_a_panel_that_cannot_reach_min_features_says_so(others):
+    X, y = cohort(0, 1, 2)
+    X = X[["f0"]].assign(**dict.fromkeys(("f1", "f2", "f3"), 1.0 if others == "constant" else X["f0"]))
+    result = pw.discover(X, y, min_features=3, **QUICK)
+    assert result.panel == ["f0"]
+    assert "fewer_markers_than_asked" in [notice.code for notice in result.notices]
+
+
+def test_a_signed_score_is_refused_rather_than_half_ignored():
+    assert list(Ranking.from_scores(np.array([1, 0, np.nan, 2])).features) == [3, 0]
+    with pytest.raises(ValueError, match="absolute value"):
+        Ranking.from_scores(np.array([1.0, -5.0]))

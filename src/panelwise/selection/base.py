@@ -42,7 +42,9 @@ class Ranking:
 
     @classmethod
     def from_scores(cls, scores: np.ndarray) -> "Ranking":
-        """From a score for every feature of the table. Those with a score of 0 or less are left out."""
+        """From a score for every feature of the table. Higher is better, and those that score 0 or NaN are left out."""
+        if (scores < 0).any():  # leaving these out would silently lose every marker that falls with the outcome
+            raise ValueError("A selector's scores must not be negative. Take a signed statistic's absolute value.")
         features = best_first(scores)
         return cls(features, scores[features], np.ones(len(features)), {"score": scores[features]})
 

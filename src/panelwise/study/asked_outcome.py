@@ -25,9 +25,7 @@ _ID = re.compile(r"(.*[\W_])?(id|identifier|barcode)|(sample|patient|subject)(id
 
 def infer_outcome(data: Dataset, asked: QuestionOptions) -> Outcome:
     if asked.target is None:
-        raise InputError(
-            f"Name what to predict with {option('target')}. `panelwise inspect` lists the columns that could be."
-        )
+        raise InputError(f"Name what to predict with {option('target')}. {_where_to_find_a_target(data)}")
     if asked.event is not None or asked.task == "survival":
         if asked.event is None or asked.task not in ("auto", "survival"):
             raise InputError(
@@ -42,9 +40,9 @@ def infer_outcome(data: Dataset, asked: QuestionOptions) -> Outcome:
     if len(counts) < 2:
         found = f"only one value, {counts.index[0]!r}" if len(counts) else "no values"
         raise InputError(f"The target {name!r} has {found}. Name another column, or widen {option('where')}.")
-    is_id = name == data.samples.index.name or name == data.subject or _ID.fullmatch(name)
-    if asked.task == "auto" and is_id and name not in data.features.index and len(counts) > MOST_CODED_CLASSES:
-        raise InputError(f"{name!r} is an id column, not an outcome. `panelwise inspect` lists possible targets.")
+    is_id = _is_id(data, name) and name not in data.features.index
+    if asked.task == "auto" and is_id and len(counts) > MOST_CODED_CLASSES:
+        raise InputError(f"{name!r} is an id column, not an outcome. {_where_to_find_a_target(data)}")
 
     warnings = check_for_censoring(data, name, asked)
     if asked.task == "regression" or (asked.task == "auto" and numbers is not None and _is_amount(numbers)):
@@ -66,6 +64,16 @@ def infer_outcome(data: Dataset, asked: QuestionOptions) -> Outcome:
     codes = level_codes(column, task.levels)
     notices = (*(note("levels_merged", text) for text in notes), *warnings)
     return Outcome(Target(name, task), codes, codes >= 0, (name,), notices, roles)
+
+
+def _where_to_find_a_target(data: Dataset) -> str:
+    if columns := [name for name in data.samples.columns if not _is_id(data, str(name))]:
+        return f"The sample columns include {listing(columns, 30)}."
+    return f"No sample column could be one. Add a table with {option('samples')}, or name a feature."
+
+
+def _is_id(data: Dataset, name: str) -> bool:
+    return name in (data.samples.index.name, data.subject) or bool(_ID.fullmatch(name))
 
 
 def _is_amount(numbers: pd.Series) -> bool:

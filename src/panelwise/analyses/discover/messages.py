@@ -52,8 +52,14 @@ def design_notes(study: Study) -> list[Notice]:
     return []
 
 
-def panel_notes(panel: Panel) -> list[Notice]:
+def panel_notes(panel: Panel, min_features: int) -> list[Notice]:
     notes = []
+    if len(panel.markers) < min_features:
+        text = (
+            f"The panel has {counted(len(panel.markers), 'marker')}, despite {option('min_features', min_features)}: "
+            "no other feature was left to choose. Constant features and near copies of a marker are never chosen."
+        )
+        notes.append(note("fewer_markers_than_asked", text, "min_features"))
     if panel.model.holds_samples:
         text = (
             f"The saved panel ({panel.model_name}) holds training samples' marker values, without their ids. "

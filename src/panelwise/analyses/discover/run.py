@@ -58,7 +58,7 @@ def discover(question: Question, asked: DiscoverOptions, workers: Workers) -> Re
     if len(question.study.layers) > 1:
         for_layer = partial(method_for, asked=asked)
         tables["layers"] = comparisons.layers_table(question, found.validation, found.fit.features, for_layer, workers)
-    summary = _summary(question, found, tables)
+    summary = _summary(question, asked, found, tables)
     summary = replace(summary, verdict=messages.verdict(summary, question.presumed_batches))
     panel = replace(found.fit.panel, supported=found.is_supported)
     return Record(summary, tables, PanelSet({"": panel}, groups=question.roles.patient_column))
@@ -110,14 +110,16 @@ def _tables(question: Question, found: _Findings, subgroups: list[pd.Series]) ->
     )
 
 
-def _summary(question: Question, found: _Findings, tables: dict[str, pd.DataFrame]) -> DiscoverSummary:
+def _summary(
+    question: Question, asked: DiscoverOptions, found: _Findings, tables: dict[str, pd.DataFrame]
+) -> DiscoverSummary:
     task, panel, validation, test = question.study.task, found.fit.panel, found.validation, found.signal.test
     method = validation.method
     selector = method.selectors[validation.chosen.selector]
     notices = [
         *confounding.uncorrected(question, tables["confounders"]),
         *messages.design_notes(question.study),
-        *messages.panel_notes(panel),
+        *messages.panel_notes(panel, asked.min_features),
     ]
     features_left = {
         "Varying, and with few enough missing values": len(tables["features"]),

@@ -14,7 +14,7 @@ class StratifyOptions(GuardOptions):
     by: Column | None = setting(None, "The column whose levels are the strata, such as sex.", "str, Series or array")
     selector: str | PythonObject = setting(
         "bw",
-        "How each stratum ranks features: bw (the paper's ratio), vote (of the LASSO and mRMR), lasso or mrmr.",
+        "How each stratum ranks features: bw (the paper's ratio), effects, vote (of LASSO and mRMR), lasso or mrmr.",
         "str or scikit-learn selector",
     )
     top: Annotated[int, Meta(ge=1, le=1000)] | None = setting(
