@@ -176,3 +176,8 @@ def test_a_luminex_export_cut_inside_a_later_table(refusal, save):
 def test_a_stray_cell_beside_the_table(stray, read, save):
     data = read(save(f"sample,a,b,,\nS1,1,2,,\nS2,3,4,,\nS3,5,6,,\n,,,,{stray}\n"))
     assert data.values.tolist() == [[1, 2], [3, 4], [5, 6]]
+
+
+def test_an_empty_column_of_feature_names_is_refused(refusal, save):
+    rows = side_by_side({"ID_REF": ""}, block("{}", LOGS), block("{} Detection Pval", LOGS / 1000))
+    assert "'ID_REF', is empty" in refusal(save(rows))

@@ -97,7 +97,9 @@ def _evidence(table: Table, top: Header, request: Request) -> Iterator[tuple[boo
     has_clinical_column = any(any(table.text(column)) for column in clinical)
     yield False, not has_clinical_column and (has_label_row or bool(names.matching(names.CLINICAL, first_column[:3])))
     corner = next(filter(None, header[:2]), "")
-    is_named_id = table.is_text[header.index(corner)] or len(set(first_column)) == len(first_column)
+    is_named_id = (
+        table.is_text[header.index(corner)] or len(set(first_column)) == len(first_column) or not any(first_column)
+    )
     yield (
         bool(names.SAMPLE_ID.fullmatch(corner) or names.PATIENT_ID.fullmatch(corner)),
         bool(is_named_id and names.FEATURE_ID.fullmatch(corner)),

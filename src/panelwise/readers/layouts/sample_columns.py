@@ -117,7 +117,13 @@ def _feature_ids(
     if not named and (described := first_filled(table, vendor.feature_ids)):
         return described
     column = find_column(table.header, named, "id_column") if named else _feature_id_column(table, request, about)
-    return [column], table.text(column)
+    ids = table.text(column)
+    if not any(ids):
+        raise InputError(
+            f"The column of feature names, {table.header[column]!r}, is empty. Fill it in, or name another with "
+            f"{option('id_column')}."
+        )
+    return [column], ids
 
 
 def _feature_id_column(table: Table, request: Request, about: set[int]) -> int:

@@ -133,6 +133,7 @@ BIOCRATES = Vendor(
     layout="rows",
     kind="linear",
     sample_ids=("Sample Identification", "Sample Bar Code"),
+    about="orginfo",
     last_about="measurementtime|(injection|run)number|samplevolume|wellposition|sampletype",
     control_samples=(
         Flag("zero sample", "zero.*|pbs.*", "Sample Type"),
