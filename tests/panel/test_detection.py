@@ -59,7 +59,7 @@ def test_depth_is_no_signal_at_any_count_level(reads, options):
 
 def test_loading_is_no_signal_though_it_decides_what_is_detected():
     world = World(n=80, p=200, effect=0, measured_as="intensities", depth_tie=2)
-    assert np.mean([quick(*world.draw(seed)).estimate.value for seed in range(5)]) < 0.62
+    assert np.mean([quick(*world.draw(seed)).estimate.value for seed in range(15)]) < 0.58
 
 
 def test_a_panel_from_other_countries_works_in_sweden(shared):

@@ -189,7 +189,7 @@ def test_the_verdict_says_predicts_only_of_an_interval_above_chance(permutations
         for seed in range(3)
     ]
     claims = [" predicts " in result.verdict for result in results]
-    assert claims == [result.estimate.low > 0.5 for result in results]
+    assert claims == [result.estimate.low > 0.5 and result.signal is not False for result in results]
     assert 0 < sum(claims) < len(claims)
 
 

@@ -19,6 +19,7 @@ RARELY_BLANK = 0.1  # share of the training samples
 _SUFFIX = re.compile(r" \(\d+\)$")  # that tells a repeated name apart
 _ENOUGH_TO_MISS = 5  # samples
 _COINCIDENCE = 0.2**_ENOUGH_TO_MISS  # the chance that a marker was measured and no sample has any
+_LITTLE_OF_THE_SCORE = 0.2
 _FEW_REFERENCES_ABSENT = 0.2
 
 
@@ -113,7 +114,10 @@ def _absent_markers(panel: Panel, data: Dataset) -> list[str]:
     is_empty &= (panel.preprocessor.gaps.gap_sides == 0) | (panel.ranges.blank_shares[:count] < RARELY_BLANK)
     # Another cohort may well have somewhat more undetected values.
     chances = np.minimum(panel.ranges.undetected_shares[:count] + RARELY_BLANK, 1) ** data.n_samples
-    is_empty |= undetected(data, panel.markers).all(axis=0) & (chances < _COINCIDENCE)
+    is_lost = undetected(data, panel.markers).all(axis=0) & (chances < _COINCIDENCE)
+    # A faint marker can be below another laboratory's limit throughout. That is no reason to stop if it weighs little.
+    is_faint = is_lost & (panel.ranges.undetected_shares[:count] >= RARELY_BLANK)
+    is_empty |= is_lost & ~(is_faint & (panel.weights()[:count] @ is_faint < _LITTLE_OF_THE_SCORE))
     is_empty &= data.n_samples >= _ENOUGH_TO_MISS
     return [
         name for name, empty in zip(panel.markers, is_empty, strict=True) if empty or name not in data.features.index

@@ -1,7 +1,7 @@
 """The default selector: shrink each feature's effect to the part that is not luck, then add markers one at a time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,7 +29,9 @@ class ShrunkenEffects(Selector):
 
     def rank(self, data: SelectionData, size: int) -> Ranking:
         effects = _shrunken_effects(_correlations(data, data.responses[None])[0], data)
-        return _with_hidden_partner(_forward_ranking(data, effects, max(size, _FEWEST_RANKED)), data, effects)
+        ranking = _forward_ranking(data, effects, max(size, _FEWEST_RANKED))
+        ranking = _capped_by_what_is_left(_with_hidden_partner(ranking, data, effects), data)
+        return replace(ranking, columns={"gain": ranking.scores / ranking.scores.sum()})
 
     def rank_shuffles(
         self, data: SelectionData, outcomes: np.ndarray, responses: np.ndarray, size: int
@@ -86,10 +88,20 @@ def _forward_ranking(data: SelectionData, effects: np.ndarray, count: int) -> Ra
     return _ranking(pool[picks], gains, strengths / strengths.max(initial=1e-300))
 
 
+def _capped_by_what_is_left(ranking: Ranking, data: SelectionData) -> Ranking:
+    """No marker can add more than those before it leave unexplained, so a perfect one needs no company."""
+    markers, responses = (each - each.mean(axis=0) for each in (data.X[:, ranking.features], data.responses))
+    responses /= np.maximum(np.linalg.norm(responses, axis=0), 1e-150)
+    explained = np.zeros(len(ranking.features) + 1)
+    basis = np.linalg.qr(markers)[0]
+    explained[1 : basis.shape[1] + 1] = ((basis.T @ responses) ** 2).sum(axis=1)
+    left = responses.shape[1] - explained.cumsum()[:-1]
+    return replace(ranking, scores=np.clip(left, 1e-12, ranking.scores))
+
+
 def _ranking(features: np.ndarray, gains: np.ndarray, strengths: np.ndarray) -> Ranking:
     """`strengths` are the effects' sizes, as shares of the largest. The model shrinks a weaker marker more."""
-    shares = np.maximum(gains / max(gains.sum(), 1e-300), 1e-12)
-    return Ranking(features, scores=shares, penalty_weights=np.sqrt(strengths), columns={"gain": shares})
+    return Ranking(features, scores=np.maximum(gains, 1e-12), penalty_weights=np.sqrt(strengths))
 
 
 def _with_hidden_partner(ranking: Ranking, data: SelectionData, effects: np.ndarray) -> Ranking:
