@@ -68,4 +68,4 @@ def test_a_panel_from_other_countries_works_in_sweden(shared):
     result = pw.discover(trained, target="label", permutations=0, jobs=1, quiet=True)
     validated = result.validate(features, samples=samples, where="site=Sweden", target="label")
     assert validated.estimate.value >= 0.88
-    assert validated.n_validated == 60
+    assert validated.n_validated >= 58  # the two samples with the most gaps may get no call

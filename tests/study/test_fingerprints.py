@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from panelwise.study.fingerprints import Fingerprints
+from panelwise.study.related.fingerprints import Fingerprints
 
 LEVELS = 300 * np.random.default_rng(0).lognormal(0, 1, 48)
 

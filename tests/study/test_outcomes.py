@@ -6,7 +6,7 @@ from cases import quick, study_of
 from simulate import World
 
 import panelwise as pw
-from panelwise.study.trained_outcome import known_outcome
+from panelwise.study.outcome.as_trained import known_outcome
 
 CLASSES, SURVIVAL = World(n=60, p=30), World(n=80, p=30, task="survival", effect=1.5)
 

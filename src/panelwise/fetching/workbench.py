@@ -12,8 +12,8 @@ from panelwise.errors import InputError, listing
 from panelwise.fetching.downloads import Absent, Downloads, Unavailable, address, is_plain_name, refuse_challenge
 from panelwise.fetching.folder import Contents
 from panelwise.readers import files
+from panelwise.readers.clinical.sample_tables import columns_of
 from panelwise.readers.grids.text import decode
-from panelwise.readers.sample_tables import columns_of
 from panelwise.spelling import option
 
 _DOCUMENT_START = re.compile(rb"(?=#METABOLOMICS WORKBENCH)")

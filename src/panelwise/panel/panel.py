@@ -12,7 +12,7 @@ from panelwise.models.frozen import Model
 from panelwise.panel.ranges import Ranges, columns_of
 from panelwise.preprocessing import Preprocessor, Samples
 from panelwise.study.columns import Covariate, encode_all
-from panelwise.study.outcomes import Target
+from panelwise.study.outcome.coded import Target
 from panelwise.tasks import Predictions
 
 

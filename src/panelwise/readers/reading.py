@@ -8,8 +8,9 @@ from typing import Any
 from panelwise.dataset import Dataset
 from panelwise.errors import InputError
 from panelwise.options.reading import ReadOptions
-from panelwise.readers import recipe, sample_tables
+from panelwise.readers import recipe
 from panelwise.readers.assemble import without_control_samples
+from panelwise.readers.clinical import sample_tables
 from panelwise.readers.control_samples import control_kinds
 from panelwise.readers.gene_names import with_gene_names
 from panelwise.readers.ids import refuse_repeats

@@ -14,6 +14,7 @@ from panelwise.errors import InputError
 from panelwise.options.reading import ReadOptions
 from panelwise.readers import files
 from panelwise.readers.assemble import with_ids_from
+from panelwise.readers.clinical.sample_tables import SampleTable, join_if_matching
 from panelwise.readers.formats import (
     adat,
     arrays,
@@ -37,7 +38,6 @@ from panelwise.readers.layouts.quantities import only_one_quantity
 from panelwise.readers.opening import open_grids
 from panelwise.readers.orientation import Orientation, check_orientation
 from panelwise.readers.request import Hints, Request
-from panelwise.readers.sample_tables import SampleTable, join_if_matching
 from panelwise.readers.vendors.recognition import left_to_right, recognise, vendors_sheet
 from panelwise.spelling import option
 

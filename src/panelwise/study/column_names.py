@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from panelwise.study.columns import words_of
-from panelwise.study.yes_no import BAD_EVENT, NO, YES
+from panelwise.study.outcome.yes_no import BAD_EVENT, NO, YES
 
 _EQUIPMENT = (
     r"plate|(?!complex)\w*plex|tmt( set)?|chip|slide|sentrix|lane|flow ?cell|run|injection|acquisition|batch"

@@ -14,15 +14,15 @@ from panelwise.options.preparation import PrepareOptions
 from panelwise.options.question import QuestionOptions
 from panelwise.preprocessing import Layer, Preparation
 from panelwise.spelling import option
-from panelwise.study.asked_outcome import infer_outcome
 from panelwise.study.batches import DEPTH, TiedColumn, says_none, within
 from panelwise.study.coded_columns import as_sample_columns, coded_columns
 from panelwise.study.column_names import is_clinical_measure
 from panelwise.study.columns import Covariate, encode_all, named_columns, words_among
 from panelwise.study.copies import outcome_copies
 from panelwise.study.flow import Flow, FlowStep
-from panelwise.study.outcomes import Outcome, Target, as_logs
-from panelwise.study.patients import FEWEST_PATIENTS
+from panelwise.study.outcome.asked import infer_outcome
+from panelwise.study.outcome.coded import Outcome, Target, as_logs
+from panelwise.study.related.patients import FEWEST_PATIENTS
 from panelwise.study.role import Role
 from panelwise.study.roles import FEWEST_IN_CLASS, Roles, guess_roles
 from panelwise.study.study import Study

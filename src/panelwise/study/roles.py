@@ -11,8 +11,8 @@ from panelwise.options.question import GroupingOptions
 from panelwise.study import batches
 from panelwise.study.batches import TiedColumn
 from panelwise.study.columns import named_columns
-from panelwise.study.outcomes import Target
-from panelwise.study.patients import find_patients
+from panelwise.study.outcome.coded import Target
+from panelwise.study.related.patients import find_patients
 from panelwise.study.role import Role
 from panelwise.study.study import Design
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from panelwise.dataset import Dataset
-from panelwise.study.likeness import probe_of
+from panelwise.study.related.likeness import probe_of
 
 _NAMES_PROBED = 1000
 

@@ -131,7 +131,8 @@ def permutation_test(study: Study, selector: Selector, planned: int, workers: Wo
         numbers = range(len(statistics), min(len(statistics) + (3 * _BATCH if statistics else _BATCH), planned + 1))
         outcomes = np.array([outcome(number) for number in numbers])
         units = [(train, test, outcomes, selector) for train, test in splits]
-        results = workers.map(_fold_scores, study, units, f"Permutations {max(numbers[0], 1)} to {numbers[-1]}")
+        stage = f"Testing against chance, up to shuffle {numbers[-1]}"
+        results = workers.map(_fold_scores, study, units, stage)
         scores = gather(folds, [result["scores"] for result in results])
         for index, y in enumerate(outcomes):
             statistics.append(_statistic(_balanced_responses(study.task, y[rows]), scores[:, :, index], cells))

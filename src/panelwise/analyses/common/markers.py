@@ -8,9 +8,9 @@ from panelwise.dataset import Dataset
 from panelwise.kernels.blocks import in_blocks
 from panelwise.kernels.relevance import top
 from panelwise.preprocessing import Preprocessor
-from panelwise.study.fingerprints import fingerprint_table
-from panelwise.study.patients import patient_ids
 from panelwise.study.question import Question
+from panelwise.study.related.fingerprints import fingerprint_table
+from panelwise.study.related.patients import patient_ids
 from panelwise.study.role import roles_table
 from panelwise.validation.association import expected_false, q_values
 

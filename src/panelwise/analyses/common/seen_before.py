@@ -10,8 +10,8 @@ from panelwise.errors import listing
 from panelwise.notices import Notice, warning
 from panelwise.panel.panel import Panel, PanelSet
 from panelwise.spelling import option
-from panelwise.study.fingerprints import Fingerprints
-from panelwise.study.patients import patient_ids
+from panelwise.study.related.fingerprints import Fingerprints
+from panelwise.study.related.patients import patient_ids
 from panelwise.wording import counted
 
 _SAME_MOMENTS = 0.002  # standard deviations

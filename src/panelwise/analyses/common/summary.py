@@ -9,7 +9,7 @@ from panelwise.dataset import Dataset
 from panelwise.fields import Fields
 from panelwise.notices import Notice, note
 from panelwise.study.flow import FlowStep
-from panelwise.study.outcomes import Target
+from panelwise.study.outcome.coded import Target
 from panelwise.study.question import Question
 
 

@@ -11,7 +11,7 @@ from scipy.stats import poisson
 
 from panelwise.analyses.common.correlated import residuals
 from panelwise.analyses.common.record import Record
-from panelwise.study.fingerprints import is_serial_number
+from panelwise.study.related.fingerprints import is_serial_number
 from panelwise.wording import counted
 
 _FEWEST_PAIRS = 10

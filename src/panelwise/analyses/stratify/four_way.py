@@ -21,10 +21,10 @@ from panelwise.panel.panel import Panel, PanelSet
 from panelwise.statistics.classes import call_metrics, confusion_counts
 from panelwise.statistics.intervals import summarise
 from panelwise.study.columns import level_codes
+from panelwise.study.outcome.as_trained import known_outcome
 from panelwise.study.question import Question
 from panelwise.study.roles import guess_roles
 from panelwise.study.study import Design
-from panelwise.study.trained_outcome import known_outcome
 from panelwise.wording import counted
 
 METRICS = {"ACC": "accuracy", "SEN": "sensitivity", "SPC": "specificity", "PPV": "PPV", "NPV": "NPV"}

@@ -19,7 +19,7 @@ from panelwise.panel.matching import named_as_in_training
 from panelwise.panel.panel import PanelSet
 from panelwise.spelling import option
 from panelwise.study.flow import Flow
-from panelwise.study.trained_outcome import known_outcome
+from panelwise.study.outcome.as_trained import known_outcome
 
 
 def saved_panels(run: Record[Summary]) -> PanelSet:

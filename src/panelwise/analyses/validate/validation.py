@@ -18,7 +18,7 @@ from panelwise.spelling import option
 from panelwise.study.batches import within
 from panelwise.study.coded_columns import as_sample_columns, coded_columns
 from panelwise.study.flow import Flow
-from panelwise.study.outcomes import Outcome
+from panelwise.study.outcome.coded import Outcome
 from panelwise.study.role import roles_table
 from panelwise.study.roles import Roles, guess_roles
 from panelwise.study.study import Design

@@ -3,8 +3,8 @@
 import re
 
 from panelwise.errors import InputError
+from panelwise.readers.clinical.sample_tables import SampleTable
 from panelwise.readers.grids.grid import Grid
-from panelwise.readers.sample_tables import SampleTable
 
 
 def recognises(grid: Grid) -> bool:

@@ -3,13 +3,13 @@
 from panelwise.dataset import Dataset, Scale
 from panelwise.errors import InputError
 from panelwise.readers.assemble import sample_frame, with_subject
+from panelwise.readers.clinical.sample_tables import columns_of
 from panelwise.readers.feature_rows import from_feature_rows
 from panelwise.readers.formats.probes import without_control_probes
 from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.table import typed
 from panelwise.readers.grids.text import TextGrid
 from panelwise.readers.request import Request
-from panelwise.readers.sample_tables import columns_of
 from panelwise.spelling import option
 
 # GEO's "count" is an array's intensity, not a count of reads; "transformed count" does not say how.

@@ -7,12 +7,12 @@ from pathlib import PurePosixPath
 from panelwise.dataset import Dataset
 from panelwise.errors import InputError, listing
 from panelwise.readers.assemble import sample_frame
+from panelwise.readers.clinical.sample_tables import SampleTable, columns_of
 from panelwise.readers.feature_rows import from_feature_rows
 from panelwise.readers.formats.probes import without_control_probes
 from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.table import typed
 from panelwise.readers.request import Request
-from panelwise.readers.sample_tables import SampleTable, columns_of
 from panelwise.spelling import option
 
 _ID = "geo_accession"

@@ -10,6 +10,7 @@ from panelwise.dataset import Dataset
 from panelwise.errors import InputError, listing
 from panelwise.options.reading import ReadOptions
 from panelwise.readers.assemble import with_subject
+from panelwise.readers.clinical.sample_tables import SampleTable, columns_of, join_all
 from panelwise.readers.feature_rows import from_feature_rows, sample_columns
 from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.header import find_header
@@ -19,7 +20,6 @@ from panelwise.readers.inapplicable import InapplicableOption
 from panelwise.readers.layers import join_layers
 from panelwise.readers.names import FEATURE_DETAIL, made_unique
 from panelwise.readers.request import Request
-from panelwise.readers.sample_tables import SampleTable, columns_of, join_all
 from panelwise.spelling import option
 
 _DATA_BLOCKS = ("MS_METABOLITE_DATA", "NMR_METABOLITE_DATA", "NMR_BINNED_DATA", "DIRECT_INFUSION_METABOLITE_DATA")

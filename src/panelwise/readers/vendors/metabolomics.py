@@ -6,12 +6,12 @@ import numpy as np
 
 from panelwise.dataset import Dataset
 from panelwise.readers import names
+from panelwise.readers.clinical.sample_tables import SampleTable, join_if_matching
 from panelwise.readers.grids.table import Table
 from panelwise.readers.layouts.blocks import Block
 from panelwise.readers.layouts.quantities import Quantity
 from panelwise.readers.layouts.vendor import Flag, Vendor, columns_of
 from panelwise.readers.request import Request
-from panelwise.readers.sample_tables import SampleTable, join_if_matching
 from panelwise.readers.vendors.proteomics import BLANKS_AND_POOLS
 
 MZMINE = Vendor(

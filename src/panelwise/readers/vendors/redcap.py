@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from panelwise.dataset import Dataset, spell
-from panelwise.readers import visits
 from panelwise.readers.assemble import with_subject
+from panelwise.readers.clinical import visits
 from panelwise.readers.grids.table import typed
 from panelwise.readers.layouts.vendor import Vendor
 from panelwise.readers.request import Request

@@ -9,10 +9,10 @@ from panelwise.errors import InputError, listing
 from panelwise.notices import note
 from panelwise.spelling import option
 from panelwise.study.columns import named_columns, named_level, required_numbers, words_of
-from panelwise.study.events import event_levels
-from panelwise.study.outcomes import Outcome, Target
+from panelwise.study.outcome.coded import Outcome, Target
+from panelwise.study.outcome.events import event_levels
+from panelwise.study.outcome.yes_no import are_answers, meaning_of_yes
 from panelwise.study.role import Role
-from panelwise.study.yes_no import are_answers, meaning_of_yes
 from panelwise.tasks import Survival
 
 

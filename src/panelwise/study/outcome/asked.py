@@ -11,12 +11,12 @@ from panelwise.errors import InputError, listing
 from panelwise.notices import Notice, note, warning
 from panelwise.options.question import QuestionOptions
 from panelwise.spelling import option
-from panelwise.study.censoring import check_for_censoring
 from panelwise.study.columns import level_codes, named_level, words_among
-from panelwise.study.outcomes import MOST_CODED_CLASSES, Outcome, Target, numeric_outcome
-from panelwise.study.positive_class import control_first
+from panelwise.study.outcome.censoring import check_for_censoring
+from panelwise.study.outcome.coded import MOST_CODED_CLASSES, Outcome, Target, numeric_outcome
+from panelwise.study.outcome.positive_class import control_first
+from panelwise.study.outcome.survival import survival_outcome
 from panelwise.study.role import Role
-from panelwise.study.survival import survival_outcome
 from panelwise.tasks import Binary, Multiclass, Regression, Task
 
 _MOST_CLASSES = 50

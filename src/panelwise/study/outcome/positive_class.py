@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from panelwise.study.yes_no import NO, YES, meaning_of_yes
+from panelwise.study.outcome.yes_no import NO, YES, meaning_of_yes
 
 
 def _with_word(words: str) -> re.Pattern[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from panelwise.study.columns import words_of
-from panelwise.study.yes_no import NO, YES, meaning_of_yes
+from panelwise.study.outcome.yes_no import NO, YES, meaning_of_yes
 
 _EVENT = re.compile(
     r"event|dead|deceased|died|death|dod|expired|(recurred|recurrence|relapsed?|progress(ed|ion)).*|1:.*", re.IGNORECASE

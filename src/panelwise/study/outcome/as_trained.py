@@ -5,9 +5,9 @@ from panelwise.errors import InputError, listing
 from panelwise.notices import Notice, note
 from panelwise.spelling import option
 from panelwise.study.columns import level_codes, named_level
-from panelwise.study.outcomes import Outcome, Target, numeric_outcome
-from panelwise.study.survival import survival_outcome
-from panelwise.study.yes_no import are_answers, asks_the_opposite
+from panelwise.study.outcome.coded import Outcome, Target, numeric_outcome
+from panelwise.study.outcome.survival import survival_outcome
+from panelwise.study.outcome.yes_no import are_answers, asks_the_opposite
 
 
 def known_outcome(data: Dataset, target: Target, name: str, event: str | None, positive: str | None) -> Outcome:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from panelwise.dataset import Dataset
-from panelwise.study.likeness import identical_samples
+from panelwise.study.related.likeness import identical_samples
 
 _FEATURES = 48
 _COINCIDENCE = 1e-3  # the chance that another patient's sample is taken for a training sample

@@ -10,8 +10,9 @@ import pandas as pd
 from panelwise.dataset import Dataset, as_levels, spell
 from panelwise.errors import InputError, listing
 from panelwise.options.reading import ReadOptions
-from panelwise.readers import names, visits
+from panelwise.readers import names
 from panelwise.readers.assemble import with_subject
+from panelwise.readers.clinical import visits
 from panelwise.readers.grids.grid import Grid
 from panelwise.readers.grids.header import find_header
 from panelwise.readers.grids.table import find_column, typed

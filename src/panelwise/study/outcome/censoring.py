@@ -11,9 +11,9 @@ from panelwise.notices import Notice, warning
 from panelwise.options.question import QuestionOptions
 from panelwise.spelling import option
 from panelwise.study.columns import words_of
-from panelwise.study.events import ENDPOINT, event_levels
-from panelwise.study.outcomes import MOST_CODED_CLASSES
-from panelwise.study.yes_no import BAD_EVENT, are_answers, meaning_of_yes
+from panelwise.study.outcome.coded import MOST_CODED_CLASSES
+from panelwise.study.outcome.events import ENDPOINT, event_levels
+from panelwise.study.outcome.yes_no import BAD_EVENT, are_answers, meaning_of_yes
 
 _TIME = re.compile(r"times?\b|\btime ?to|\b(days?|weeks?|months?|mos|years?|yrs?|duration|follow\w*|fu|fup)\b|^t$")
 _NO_FOLLOW_UP = re.compile(r"\b(age|birth|point|timepoint)\b")

@@ -13,8 +13,8 @@ from panelwise.errors import InputError, listing
 from panelwise.kernels.groups import minus_group_means
 from panelwise.notices import Notice, warning
 from panelwise.spelling import option
-from panelwise.study.clusters import tight_clusters
-from panelwise.study.groupings import (
+from panelwise.study.related.clusters import tight_clusters
+from panelwise.study.related.groupings import (
     FEWEST_GROUPS,
     PATIENT_COLUMN,
     are_many_and_small,
@@ -22,7 +22,7 @@ from panelwise.study.groupings import (
     group_codes,
     possible_groupings,
 )
-from panelwise.study.likeness import Likeness, identical_samples
+from panelwise.study.related.likeness import Likeness, identical_samples
 from panelwise.study.role import Role
 from panelwise.study.splits import varies_within_group
 from panelwise.study.study import Design

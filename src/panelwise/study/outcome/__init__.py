@@ -1,0 +1,1 @@
+"""From the columns that the user names to a coded outcome."""

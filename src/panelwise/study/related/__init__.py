@@ -1,0 +1,1 @@
+"""Which samples come from one patient, or were seen before."""
