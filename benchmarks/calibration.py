@@ -7,8 +7,7 @@ import sys
 
 import pandas as pd
 from joblib import Parallel, delayed
-from lifelines.utils import concordance_index
-from simulate import World
+from simulate import World, concordance_index
 from sklearn.metrics import balanced_accuracy_score, r2_score, roc_auc_score
 
 import panelwise as pw
@@ -49,7 +48,7 @@ def true_performance(result, world, seed):
     if world.task == "binary":
         return roc_auc_score(samples["y"], predicted["probability"])
     if world.task == "survival":
-        return concordance_index(samples["y"], -predicted["prediction"], samples["status"])
+        return concordance_index(samples["y"], samples["status"], predicted["prediction"])
     if world.task == "multiclass":
         return balanced_accuracy_score(samples["y"].astype(str), predicted["prediction"])
     return r2_score(samples["y"], predicted["prediction"])

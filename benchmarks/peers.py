@@ -4,6 +4,8 @@ import warnings
 
 import abess
 import numpy as np
+from simulate import concordance_index
+from skglm import CoxEstimator
 from sklearn.feature_selection import f_classif
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import (
@@ -18,8 +20,6 @@ from sklearn.model_selection import GroupKFold
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sksurv.linear_model import CoxnetSurvivalAnalysis
-from sksurv.util import Surv
 
 import panelwise as pw
 
@@ -99,16 +99,15 @@ def tuned_elastic_net(X, y, patients, new, task):
 
 
 def _tuned_cox(X, y, patients, new):
-    outcome = Surv.from_arrays(y[:, 1], y[:, 0])
-    penalties = CoxnetSurvivalAnalysis(n_alphas=10, alpha_min_ratio=0.2).fit(X, outcome).alphas_[1:]
+    def coefficients(penalty, rows):
+        return CoxEstimator(penalty, l1_ratio=1.0, method="breslow").fit(X[rows], y[rows]).coef_
 
-    def fitted(penalty, rows):
-        return CoxnetSurvivalAnalysis(alphas=[penalty]).fit(X[rows], outcome[rows])
+    def held_out(penalty):
+        splits = GroupKFold(3).split(X, groups=patients)
+        return sum(concordance_index(*y[test].T, X[test] @ coefficients(penalty, train)) for train, test in splits)
 
-    splits = list(GroupKFold(3).split(X, groups=patients))
-    best = max(penalties, key=lambda each: sum(fitted(each, a).score(X[b], outcome[b]) for a, b in splits))
-    model = fitted(best, slice(None))
-    return np.flatnonzero(model.coef_), model.predict(new)
+    best = coefficients(max(np.geomspace(0.2, 0.04, 6), key=held_out), slice(None))
+    return np.flatnonzero(best), new @ best
 
 
 AT_A_SIZE = {

@@ -1,7 +1,7 @@
 """Panel quality beside the peers, on public cohorts, and from one cohort to another.
 
 Every method is fitted whole on each training part of 5 folds repeated twice, and scored on the rest. Differences are
-paired by cohort, with 95% intervals over the cohorts. It needs abess and scikit-survival.
+paired by cohort, with 95% intervals over the cohorts.
 
 python benchmarks/quality.py [design | aside | transfer] [JOBS]
 """
@@ -17,8 +17,8 @@ from cohorts import COHORTS, families
 from joblib import Memory, Parallel, delayed
 from peers import every_peer
 from scipy.stats import t
+from simulate import concordance_index
 from sklearn.metrics import r2_score, recall_score, roc_auc_score
-from sksurv.metrics import concordance_index_censored
 
 import panelwise as pw
 from panelwise.statistics.stability import nogueira_stability
@@ -30,7 +30,7 @@ METRICS = {
     "binary": roc_auc_score,
     "multiclass": lambda y, called: recall_score(y, called.astype(int), labels=np.unique(y), average="macro"),
     "regression": r2_score,
-    "survival": lambda y, risks: concordance_index_censored(y[:, 1] > 0, y[:, 0], risks)[0],
+    "survival": lambda y, risks: concordance_index(*y.T, risks),
 }
 
 

@@ -89,3 +89,11 @@ class World:
 
 
 SERUM = World(n=90, p=8838, markers=10, effect=1.0)  # the shape of the papers' serum cohorts
+
+
+def concordance_index(times, events, risks):
+    """Harrell's C, from its definition. A patient censored at the time of an event outlived it."""
+    times, events, risks = (np.asarray(each, float) for each in (times, events, risks))
+    had_event = events > 0
+    outlives = (times > times[had_event, None]) | ((times == times[had_event, None]) & ~had_event)
+    return (np.sign(risks[had_event, None] - risks)[outlives].mean() + 1) / 2

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from math import isfinite
-from typing import Any
+from typing import Any, SupportsIndex
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: SupportsIndex, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

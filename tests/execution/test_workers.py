@@ -46,8 +46,9 @@ def test_an_interrupted_run_goes_on_from_its_finished_folds(monkeypatch, tmp_pat
     next((tmp_path / ".checkpoints").iterdir()).write_bytes(b"PK cut short")
 
     monkeypatch.setattr(estimate, "fit_baselines", lambda training: folds.append(1) or original(training))
-    assert essence(run(SMALL, **OPTIONS, out=tmp_path)) == expected
-    assert len(folds) == 14 - 13 + 1
+    resumed = run(SMALL, **OPTIONS, out=tmp_path)
+    assert essence(resumed) == expected
+    assert len(folds) == resumed.design.folds * resumed.design.repeats - 13 + 1
     assert not (tmp_path / ".checkpoints").exists()
 
 

@@ -2,14 +2,14 @@ import shutil
 import subprocess
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from lifelines import CoxPHFitter, KaplanMeierFitter
-from lifelines.utils import concordance_index
 from scipy.optimize import approx_fprime, minimize
+from scipy.stats import CensoredData, ecdf
+from simulate import concordance_index
 from sklearn.metrics import roc_auc_score
+from statsmodels.duration.hazard_regression import PHReg
 
 from panelwise.kernels.concordance import concordance
 from panelwise.kernels.cox import RiskSets, cox_lasso_path, cox_ridge, cox_scores
@@ -29,13 +29,13 @@ def breslow(beta, X, times, events):
     return sum(eta[i] - np.log(np.exp(eta[times >= times[i]]).sum()) for i in np.flatnonzero(events))
 
 
-@pytest.mark.filterwarnings("ignore")
-def test_cox_equals_lifelines_without_ties():
-    X, times, events = censored(0, tied=False)
-    reference = CoxPHFitter().fit(pd.DataFrame(X).assign(t=times, e=events), "t", "e")
+@pytest.mark.parametrize("tied", [False, True])
+def test_cox_equals_statsmodels(tied):
+    X, times, events = censored(0, tied)
+    reference = PHReg(times, X, status=events, ties="breslow").fit()
     coef, covariance = cox_ridge(X, RiskSets(times, events), 1e-9)
-    np.testing.assert_allclose(coef, reference.params_, atol=1e-4)
-    np.testing.assert_allclose(np.sqrt(np.diag(covariance)), reference.standard_errors_, atol=1e-4)
+    np.testing.assert_allclose(coef, reference.params, atol=1e-4)
+    np.testing.assert_allclose(np.sqrt(np.diag(covariance)), reference.bse, atol=1e-4)
 
 
 def test_cox_maximises_breslows_likelihood_with_ties():
@@ -62,21 +62,21 @@ def test_cox_lasso_is_optimal_with_ties(seed):
 
 
 @given(st.integers(0, 10_000))
-def test_weighted_concordance_equals_lifelines_and_the_auc(seed):
+def test_weighted_concordance_equals_its_definition_and_the_auc(seed):
     X, times, events = censored(seed)
     risks, weights = X[:, :1].round(1), np.random.default_rng(seed).integers(0, 3, (1, 70))
     rows = np.repeat(np.arange(70), weights[0])
     ours = np.divide(*concordance(risks, times, events, weights)).item()
-    assert ours == pytest.approx(concordance_index(times[rows], -risks[rows, 0], events[rows]))
+    assert ours == pytest.approx(concordance_index(times[rows], events[rows], risks[rows, 0]))
     auc = np.divide(*concordance(risks, 1 - events, events, weights)).item()
     assert auc == pytest.approx(roc_auc_score(events[rows], risks[rows, 0]))
 
 
-def test_kaplan_meier_equals_lifelines():
+def test_kaplan_meier_equals_scipy():
     X, times, events = censored(3)
     table = Survival().tables(np.column_stack([times, events]), Predictions(X[:, :1], np.zeros(70)))["kaplan_meier"]
     high, own = table[table["risk_group"] == "high"], X[:, 0] > 0
-    reference = KaplanMeierFitter().fit(times[own], events[own]).survival_function_at_times(high["time"])
+    reference = ecdf(CensoredData.right_censored(times[own], events[own] == 0)).sf.evaluate(high["time"])
     np.testing.assert_allclose(high["survival"], reference, atol=1e-12)
 
 

@@ -102,7 +102,12 @@ def test_a_matrix_of_text_is_a_sample_table(markers, clinic, read, save):
 
 def test_a_workspace_has_a_sheet_for_each_table(markers, clinic, read, refusal, tmp_path, assert_holds):
     path = tmp_path / "study.RData"
-    rdata.write_rda(path, {"seed": 1, "serum": markers, "more": {"urine": markers * 2, "clinic": clinic}})
+    # rdata cannot write pandas' string type.
+    serum, sheet = (
+        each.set_axis(each.index.astype(object)).set_axis(each.columns.astype(object), axis=1)
+        for each in (markers, clinic.astype({"group": "category"})[["group"]])
+    )
+    rdata.write_rda(path, {"seed": 1, "serum": serum, "more": {"urine": serum * 2, "clinic": sheet}})
     assert "'serum', 'more$urine'" in refusal(path)
     data = read(path, sheet="more$urine", samples=path, samples_sheet="more$clinic")
     assert_holds(data, markers * 2)

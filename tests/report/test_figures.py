@@ -2,10 +2,9 @@ import io
 
 import numpy as np
 import pytest
-from lifelines import KaplanMeierFitter
 from matplotlib.figure import Figure
 from scipy.cluster.hierarchy import dendrogram, linkage
-from scipy.stats import binomtest, zscore
+from scipy.stats import CensoredData, binomtest, ecdf, zscore
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
@@ -53,7 +52,8 @@ def test_kaplan_meier_curve_and_numbers_at_risk(runs):
     low = runs["survival"].tables["predictions"].query("risk_group == 'low'")
     axes = runs["survival"].plot("kaplan_meier").axes[0]
     times, shares = axes.lines[0].get_xydata().T
-    np.testing.assert_allclose(shares, KaplanMeierFitter().fit(low["time"], low["event"]).predict(times))
+    reference = ecdf(CensoredData.right_censored(low["time"], low["event"] == 0)).sf
+    np.testing.assert_allclose(shares, reference.evaluate(times))
     texts, ticks = [text.get_text() for text in axes.texts], axes.get_xticks()
     assert texts[texts.index("Low") + 1 :][: len(ticks)] == [str((low["time"] >= tick).sum()) for tick in ticks]
 

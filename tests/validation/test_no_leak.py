@@ -165,7 +165,8 @@ def test_preprocessing_that_is_learned_from_all_samples_is_caught(monkeypatch):
 def choice_leaks():
     """Whether a fold's own held-out scores change the candidate that gives its predictions."""
     study = raw_cohort()
-    method, folds, chosen = small_method(study), estimate.outer_folds(study, 1), set()
+    method, chosen = small_method(study), set()
+    folds = estimate.outer_folds(study, method, 1)
     validation = estimate.cross_validate(study, method, folds, Workers(), "")
     own = folds[0] == 0
     for favoured in (0, -1):

@@ -110,7 +110,9 @@ class _PanelEstimator(BaseEstimator):
         study, method = asked.study, method_for(asked.study, call)
         with Workers(job_count(call.jobs), n_values=X.size) as workers:
             preprocess_everyone(study)  # stops if no feature is usable
-            validation = cross_validate(study, method, outer_folds(study, call.repeats), workers, "Cross-validating")
+            validation = cross_validate(
+                study, method, outer_folds(study, method, call.repeats), workers, "Cross-validating"
+            )
             self._panel = final_fit(asked, method, validation.chosen).panel
         self.markers_ = data.features.index.get_indexer(self._panel.markers)
         self.references_ = data.features.index.get_indexer(self._panel.references)

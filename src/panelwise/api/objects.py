@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from numbers import Real
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,14 +14,12 @@ from panelwise.dataset import Dataset
 from panelwise.errors import InputError
 from panelwise.spelling import option
 
-Call = TypeVar("Call", bound=AnalysisCall)
-
 _ID = "sample_id"
 _ONE_COLUMN = ("target", "event", "groups", "by")
 _SEVERAL_COLUMNS = ("covariates", "subgroups", "batch", "clinical")
 
 
-def as_columns(data: Dataset, call: Call) -> tuple[Dataset, Call]:
+def as_columns[Call: AnalysisCall](data: Dataset, call: Call) -> tuple[Dataset, Call]:
     """The table with the values that were passed, and the call with their columns' names in their place."""
     given = {name: getattr(call, name) for name in (*_ONE_COLUMN, *_SEVERAL_COLUMNS) if hasattr(call, name)}
     if call.y is not None:

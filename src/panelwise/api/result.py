@@ -15,7 +15,7 @@ from panelwise.errors import InputError, listing
 from panelwise.report import terminal
 from panelwise.storage.summaries import decode_summary, encode_summary
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # matplotlib is slow to import. The names stay quoted, or inspect.signature would look them up
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
@@ -129,7 +129,7 @@ class Result:
 
         return page.figure_names(self.record)
 
-    def plot(self, name: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
+    def plot(self, name: str | None = None, *, ax: "Axes | None" = None) -> "Figure":  # noqa: UP037
         """Draw one of the report's figures with matplotlib.
 
         Parameters

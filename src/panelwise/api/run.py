@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from importlib import import_module
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from panelwise import readers, streams
 from panelwise.analyses.common.record import Record
@@ -24,11 +24,8 @@ from panelwise.report import terminal
 from panelwise.storage import Folder
 from panelwise.study.question import Question
 
-Call = TypeVar("Call", bound=AnalysisCall)
-AnyResult = TypeVar("AnyResult", bound=Result)
 
-
-class Run(Generic[Call]):
+class Run[Call: AnalysisCall]:
     """One call of one command. `arguments` are those that come before the data on the command line."""
 
     def __init__(self, command: str, call: Call, arguments: Sequence[Any] = ()) -> None:
@@ -102,7 +99,7 @@ class Run(Generic[Call]):
                 workers.meanwhile(import_module, "panelwise.report.page")
             yield workers
 
-    def finish(self, record: Record[CohortSummary], kind: type[AnyResult]) -> AnyResult:
+    def finish[AnyResult: Result](self, record: Record[CohortSummary], kind: type[AnyResult]) -> AnyResult:
         summary = replace(
             record.summary,
             reading=self.how_read,
@@ -122,7 +119,9 @@ class Run(Generic[Call]):
         return provenance.command_line(self.command, self.arguments, self.call)
 
 
-def deliver(result: AnyResult, folder: Folder | None, prints: bool, said: Sequence[str]) -> AnyResult:
+def deliver[AnyResult: Result](
+    result: AnyResult, folder: Folder | None, prints: bool, said: Sequence[str]
+) -> AnyResult:
     """Save the result and print it, as far as asked. One that cannot be saved is still printed."""
     try:
         if folder:

@@ -10,26 +10,23 @@ from collections.abc import Callable
 from dataclasses import MISSING, Field, fields
 from functools import wraps
 from types import NoneType, UnionType
-from typing import Annotated, Any, Concatenate, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Concatenate, Literal, Union, get_args, get_origin
 
 from panelwise.errors import InputError, suggestion
-
-Keywords = ParamSpec("Keywords")
-Call = TypeVar("Call")
-First = TypeVar("First")
-Returned = TypeVar("Returned")
 
 
 class UnknownOption(InputError, TypeError):
     """A keyword that the function does not have."""
 
 
-def takes(call: Callable[Keywords, Call]) -> Callable[[Callable[[Call], Returned]], Callable[Keywords, Returned]]:
+def takes[**Keywords, Call, Returned](
+    call: Callable[Keywords, Call],
+) -> Callable[[Callable[[Call], Returned]], Callable[Keywords, Returned]]:
     """Decorate a function whose only parameter is an object of the dataclass `call`."""
     return lambda function: _with_keywords(function, call)
 
 
-def takes_also(
+def takes_also[**Keywords, Call, First, Returned](
     call: Callable[Keywords, Call],
 ) -> Callable[[Callable[[First, Call], Returned]], Callable[Concatenate[First, Keywords], Returned]]:
     """As `takes`, for a function or method that has one parameter before that."""
@@ -74,7 +71,7 @@ def _parameter(option: Field) -> inspect.Parameter:
 
 def alternatives(declared: Any) -> list[Any]:
     """The members of a union, without the limits that they carry."""
-    members = get_args(declared) if get_origin(declared) in (Union, UnionType) else (declared,)
+    members = get_args(declared) if isinstance(declared, UnionType) else (declared,)
     return [get_args(each)[0] if get_origin(each) is Annotated else each for each in members]
 
 

@@ -35,12 +35,12 @@ def to_floats(cells: Iterable[object]) -> np.ndarray:
     if {float}.issuperset(map(type, listed)):
         return np.array(listed, dtype=float)
     numbers: list[float] = []
-    parsed = map(float, map(_COMMON_GAPS.get, listed, listed))
+    parsed = map(float, map(_COMMON_GAPS.get, listed, listed, strict=True))
     # The loop runs in C from one cell that is no number to the next.
     while len(numbers) < len(listed):
         try:
             numbers.extend(parsed)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             numbers.append(np.nan)
     floats = np.array(numbers, dtype=float)
     # Python reads the id 62_1 as 621.

@@ -41,7 +41,7 @@ class Measurements:
         return cls(np.where(infinite, np.nan, values), np.where(infinite, np.sign(values), 0).astype(np.int8))
 
     @classmethod
-    def side_by_side(cls, parts: Sequence["Measurements"]) -> Self:
+    def side_by_side(cls, parts: Sequence[Measurements]) -> Self:
         values = np.concatenate([part.values.T for part in parts]).T
         if all(part.censored is None for part in parts):
             return cls(values)

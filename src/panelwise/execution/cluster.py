@@ -42,7 +42,7 @@ class Cluster:
             if isinstance(self.scheduler, str):
                 try:
                     self.client = distributed.Client(self.scheduler, timeout=10, set_as_default=False)
-                except (OSError, ValueError):
+                except OSError, ValueError:
                     raise InputError(
                         f"No Dask scheduler answers at {self.scheduler!r}. Check {option('scheduler')}."
                     ) from None
@@ -68,7 +68,7 @@ class Cluster:
             raise InputError(
                 "The Dask workers keep dying on this work. Give them more memory, and give the same command again."
             ) from None
-        except (CancelledError, OSError):
+        except CancelledError, OSError:
             raise InputError(
                 "The connection to the Dask cluster was lost. Start it, and give the same command again."
             ) from None

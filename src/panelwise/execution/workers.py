@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from functools import cache, partial
 from multiprocessing import current_process
 from threading import Event
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import sklearn
@@ -24,9 +24,6 @@ from panelwise.execution.progress import Progress
 
 Arrays = dict[str, np.ndarray]
 Work = Callable[[Any, Any], Any]
-Shared = TypeVar("Shared")
-Unit = TypeVar("Unit")
-Outcome = TypeVar("Outcome")
 
 _WORTH_SPAWNING = 0.7  # seconds of work left in a stage, above which starting new interpreters pays
 _LARGE = 2_000_000  # from this many values on, most time is spent in compiled code, so threads run in parallel
@@ -104,7 +101,7 @@ class Workers:
             if isinstance(cause := cause.__cause__, KeyboardInterrupt):
                 raise cause from None
 
-    def map(
+    def map[Shared, Unit, Outcome](
         self, work: Callable[[Shared, Unit], Outcome], shared: Shared, units: Sequence[Unit], stage: str
     ) -> list[Outcome]:
         """``work(shared, unit)`` for each unit, in order.
@@ -122,7 +119,7 @@ class Workers:
             self._report(Progress(stage, len(results), len(units)))
         return [results[index] for index in range(len(units))]
 
-    def meanwhile(self, function: Callable[..., Outcome], *arguments: Any) -> Callable[[], Outcome]:
+    def meanwhile[Outcome](self, function: Callable[..., Outcome], *arguments: Any) -> Callable[[], Outcome]:
         """Put off work that cannot be split, for this process to do while the others start on the next `map`.
 
         Returns a function that gives its value, and does the work at once if it is not yet done.

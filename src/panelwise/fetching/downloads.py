@@ -199,6 +199,6 @@ def _unpacks(path: Path) -> bool:
         with gzip.open(path) as unpacked:
             while unpacked.read(2**22):
                 limits.check_bytes(unpacked.tell(), path.stat().st_size)
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except EOFError, zlib.error, gzip.BadGzipFile:
         return False
     return True

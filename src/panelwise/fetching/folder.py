@@ -97,7 +97,7 @@ class StudyFolder:
     def _fetched_before(self) -> list[str]:
         try:
             return list(filter(is_inside, json.loads((self.path / MANIFEST).read_bytes())["fetched"]))
-        except (FileNotFoundError, ValueError, LookupError, TypeError):
+        except FileNotFoundError, ValueError, LookupError, TypeError:
             return []
 
     def _holds_another(self, name: str) -> bool:

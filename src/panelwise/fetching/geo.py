@@ -37,7 +37,7 @@ class _Matrix:
     is_human: bool
 
     @classmethod
-    def of_file(cls, name: str, cached: Path) -> "_Matrix":
+    def of_file(cls, name: str, cached: Path) -> _Matrix:
         with files.naming(name):
             content = files.load(cached).content
 

@@ -63,7 +63,7 @@ def _analysis_ids(study: str, downloads: Downloads) -> list[str]:
         # One analysis comes as a bare row, and several as numbered rows.
         rows = [reply] if "analysis_id" in reply else reply.values()
         names = {str(row["analysis_id"]) for row in rows if row.get("study_id", study) == study}
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         refuse_challenge(text, url)
         raise Unavailable(f"{url} sent no list of analyses. Give the same command later.") from None
     if not (names := {name for name in names if re.fullmatch(r"AN\d+", name)}):

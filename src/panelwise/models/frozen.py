@@ -22,7 +22,7 @@ class Model:
 
     kind: str
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
-    members: tuple["Model", ...] = ()
+    members: tuple[Model, ...] = ()
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         if self.kind == "average":

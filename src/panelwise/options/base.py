@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec import inspect as schema
@@ -13,15 +13,14 @@ from panelwise.spelling import option
 
 # From Python, many options also take an object: a Series for a column's name, or a DataFrame for a file.
 # In a union with this, a type checker accepts such an object from the caller and holds our own code to the rest.
-PythonObject: TypeAlias = Any
-FilePath: TypeAlias = str | os.PathLike[str]
-Column: TypeAlias = str | PythonObject
-Columns: TypeAlias = Sequence[str] | PythonObject
-Label: TypeAlias = str | PythonObject  # a level or a name, which may be given as a number
-Table: TypeAlias = FilePath | PythonObject
-Tables: TypeAlias = Sequence[FilePath] | PythonObject
-
-Group = TypeVar("Group", bound="Options")
+# Plain aliases, not `type` statements: the checks and the command line read them at run time.
+PythonObject = Any
+FilePath = str | os.PathLike[str]
+Column = str | PythonObject
+Columns = Sequence[str] | PythonObject
+Label = str | PythonObject  # a level or a name, which may be given as a number
+Table = FilePath | PythonObject
+Tables = Sequence[FilePath] | PythonObject
 
 
 def setting(default: Any, description: str, accepts: str | None = None) -> Any:
@@ -42,7 +41,7 @@ class Options:
                 value = _as_tuple(value) if isinstance(each.default, tuple) else value
                 object.__setattr__(self, each.name, _checked(each.name, value, each.type))
 
-    def only(self, group: type[Group]) -> Group:
+    def only[Group: Options](self, group: type[Group]) -> Group:
         """The options of one of the groups that this object combines."""
         return group(**{each.name: getattr(self, each.name) for each in fields(group)})
 

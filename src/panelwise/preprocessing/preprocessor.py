@@ -70,7 +70,7 @@ class Preprocessor:
             name = step.term(name, feature)
         return name
 
-    def narrowed(self, features: np.ndarray) -> tuple[np.ndarray, "Preprocessor"]:
+    def narrowed(self, features: np.ndarray) -> tuple[np.ndarray, Preprocessor]:
         """The columns that `features` need (themselves, then references), and a preprocessor for a table of those."""
         layers = self.loading.layers[features]
         normalisers = [each if layer in layers else None for layer, each in enumerate(self.loading.normalisers)]

@@ -64,7 +64,7 @@ def parsing(what: str) -> Iterator[None]:
     """Report a library's failure on a damaged file, which can be of any type, as bad input."""
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:
         reason = " ".join(str(error).split())[:150]

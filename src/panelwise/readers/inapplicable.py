@@ -2,14 +2,10 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from panelwise.errors import InputError
 from panelwise.options.reading import ReadOptions
 from panelwise.spelling import option
-
-Source = TypeVar("Source")
-Result = TypeVar("Result")
 
 
 class InapplicableOption(InputError):
@@ -33,7 +29,7 @@ def refuse_options(options: ReadOptions, reason: str, *unused: str) -> None:
             raise no_effect(name, reason)
 
 
-def read_each(
+def read_each[Source, Result](
     read: Callable[[Source, ReadOptions], Result],
     sources: Sequence[tuple[Source, ReadOptions]],
     replayed: Collection[str],

@@ -61,8 +61,10 @@ def read(
     hints = Hints(sample_tables.known_ids(tables), frozenset(expected_features))
     stated = recipe.for_layers(options, replayed, len(inputs.layers))
     parts = read_each(partial(read_data, hints=hints), list(zip(inputs.layers.values(), stated, strict=True)), replayed)
-    parts = recipe.with_trained_meanings(list(map(inputs.on_stated_scale, inputs.layers, parts)), options, replayed)
-    layers = dict(zip(inputs.layers, map(with_undetected_values, parts, stated), strict=True))
+    parts = recipe.with_trained_meanings(
+        list(map(inputs.on_stated_scale, inputs.layers, parts, strict=True)), options, replayed
+    )
+    layers = dict(zip(inputs.layers, map(with_undetected_values, parts, stated, strict=True), strict=True))
     data = join_layers(layers) if len(layers) > 1 else next(iter(layers.values()))
     data = sample_tables.join_all(data, tables[: len(inputs.samples)], ReadOptions())
     data = sample_tables.join_all(data, tables[len(inputs.samples) :], options)

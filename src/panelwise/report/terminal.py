@@ -53,7 +53,7 @@ def aligned(rows: Sequence[Sequence[object]]) -> list[str]:
     columns = [_shortened(column) for column in zip(*rows[: _MOST_ROWS + 1], strict=True)]
     cells = list(zip(*columns, strict=True))
     widths = [max(map(len, column)) for column in columns]
-    lines = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    lines = ["  " + "  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in cells]
     return lines + [f"  and {len(rows) - len(cells):,} more"] * (len(rows) > len(cells))
 
 

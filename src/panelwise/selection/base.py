@@ -25,7 +25,7 @@ class SelectionData(Design):
     n_kept: int  # features that were not dropped
     cache: dict[Any, Any] = field(default_factory=dict, init=False)  # for work that several selectors share
 
-    def take(self, rows: np.ndarray) -> "SelectionData":
+    def take(self, rows: np.ndarray) -> SelectionData:
         X = self.X.T.compress(rows, axis=1) if rows.dtype == bool else self.X.T.take(rows, axis=1)
         return replace(self, **self.of(rows).design_fields(), X=X.T, responses=self.responses[rows])
 
@@ -41,7 +41,7 @@ class Ranking:
     columns: Mapping[str, np.ndarray] = field(default_factory=dict)  # for ranking.csv
 
     @classmethod
-    def from_scores(cls, scores: np.ndarray) -> "Ranking":
+    def from_scores(cls, scores: np.ndarray) -> Ranking:
         """From a score for every feature of the table. Higher is better, and those that score 0 or NaN are left out."""
         if (scores < 0).any():  # leaving these out would silently lose every marker that falls with the outcome
             raise ValueError("A selector's scores must not be negative. Take a signed statistic's absolute value.")
@@ -69,11 +69,11 @@ class Selector(ABC):
         """The settings that tell it from the other selectors of a run, as columns of sweep.csv."""
         return {}
 
-    def for_cohort(self, n_samples: int) -> "Selector":
+    def for_cohort(self, n_samples: int) -> Selector:
         """With the settings that suit a cohort of this size."""
         return self
 
-    def quicker(self) -> "Selector":
+    def quicker(self) -> Selector:
         """A cheaper version, for the inner folds that only calibrate probabilities."""
         return self
 

@@ -41,7 +41,7 @@ def load(path: str | os.PathLike[str]) -> Record:
         return Record(decode_summary(content[RESULT]), tables, saved_panels, as_saved=content[RESULT])
     except InputError:
         raise
-    except (OSError, msgspec.MsgspecError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+    except OSError, msgspec.MsgspecError, ValueError, LookupError, TypeError, AttributeError, RecursionError:
         raise InputError(
             f"{str(path)!r} is missing, damaged, or not from panelwise. Restore it, or run again."
         ) from None

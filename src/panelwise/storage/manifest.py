@@ -61,5 +61,5 @@ def _read(path: Path) -> dict[str, Any]:
     """Empty if the file is absent, damaged, or not from panelwise."""
     try:
         return from_json(path.read_bytes(), path.name)
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return {}

@@ -45,7 +45,7 @@ class CovariateFile(Struct):
 class ModelFile(Struct):
     kind: str
     arrays: dict[str, np.ndarray]
-    members: tuple["ModelFile", ...]
+    members: tuple[ModelFile, ...]
 
 
 class CalibrationFile(Struct):

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,6 @@ from panelwise.study.periods import moments, periods
 from panelwise.study.role import Role
 from panelwise.study.study import Design
 
-AnyDesign = TypeVar("AnyDesign", bound=Design)
 TIED = 0.05  # p-value
 DEPTH = "bin of depth or loading"  # the name of a grouping that is made from the values, and is no column
 _LEAST_VARIANCE_WITHIN = 0.7  # of the outcome, for a batch that is not tied to it to be worth allowing for
@@ -117,7 +115,7 @@ def tied_columns(
     return found
 
 
-def within(design: AnyDesign, codes: np.ndarray) -> AnyDesign:
+def within[AnyDesign: Design](design: AnyDesign, codes: np.ndarray) -> AnyDesign:
     """The design, with one more grouping taken as a batch."""
     return replace(design, batches=crossed(design.batches, codes))
 

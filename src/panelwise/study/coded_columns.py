@@ -86,7 +86,7 @@ def _repeat(values: np.ndarray) -> bool:
     """Whether the values are whole numbers that many samples share."""
     seen = values[~np.isnan(values)]
     sizes = np.unique(seen, return_counts=True)[1]
-    return len(sizes) > 1 and not (seen % 1).any() and sizes[sizes > 1].sum() >= len(seen) / 3
+    return bool(len(sizes) > 1 and not (seen % 1).any() and sizes[sizes > 1].sum() >= len(seen) / 3)
 
 
 def _are_labels(values: np.ndarray) -> bool:

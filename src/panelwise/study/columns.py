@@ -60,7 +60,7 @@ class Covariate:
     levels: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, column: pd.Series) -> "Covariate":
+    def of(cls, column: pd.Series) -> Covariate:
         counts = as_levels(column)[0].value_counts().sort_index()
         if len(counts) < 2:
             raise InputError(f"The covariate {column.name!r} does not vary in these samples. Leave it out.")

@@ -50,7 +50,7 @@ class Question:
         """The columns that `within` took for batches."""
         return [guess.subject for guess in self.roles.guesses if guess.evidence == _WHY_PRESUMED_A_BATCH]
 
-    def within(self, column: TiedColumn) -> "Question":
+    def within(self, column: TiedColumn) -> Question:
         """The same question, with one more column taken as a batch."""
         study = within(self.study, column.codes)
         role = Role(

@@ -44,7 +44,7 @@ class Design:
     def has_batches(self) -> bool:
         return len(np.unique(self.batches)) > 1
 
-    def of(self, rows: np.ndarray | slice) -> "Design":
+    def of(self, rows: np.ndarray | slice) -> Design:
         """The design of some of the samples."""
         return Design(self.y[rows], self.task, self.patients[rows], self.batches[rows], self.seed)
 
@@ -128,7 +128,7 @@ class Design:
         if splits.varies_within_group(self.y, self.patients).mean() > 0.5:
             most = 1  # so that each patient has one outcome
         elif dependence(rankdata(visits)[:, None], self.task.responses(self.y)[first], len(first))[1] < _VISITS_TIED:
-            most = visits.min()  # otherwise the class with fewer visits would be the noisier one
+            most = int(visits.min())  # otherwise the class with fewer visits would be the noisier one
         else:
             return self.everyone
         order = np.lexsort((generator(self.seed, Stream.THINNING).random(len(patient)), patient))

@@ -20,7 +20,7 @@ class Predictions:
     outputs: np.ndarray  # (samples, k): probabilities, values or risks
     thresholds: np.ndarray  # (samples,): the threshold of the model that scored each sample
 
-    def of(self, rows: np.ndarray) -> "Predictions":
+    def of(self, rows: np.ndarray) -> Predictions:
         return Predictions(self.outputs[rows], self.thresholds[rows])
 
 

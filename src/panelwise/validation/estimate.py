@@ -41,11 +41,13 @@ class CrossValidation:
         return bool(self.choice.estimate().low > self.choice.held_out.design.task.metric.chance)
 
 
-def outer_folds(study: Study, repeats: int | None = None) -> np.ndarray:
+def outer_folds(study: Study, method: Method, repeats: int | None = None) -> np.ndarray:
     """Up to ten folds three times for a small cohort, where each training sample counts; fewer as it grows."""
     n, task = len(study.y), study.task
-    # Folds of under eight patients have so few pairs to compare that the choice of a candidate cannot be corrected.
-    wanted = min(max(study.n_patients // 8, 5), 10) if n <= 500 else 5
+    # Small folds leave more patients to train on, which makes the estimate less pessimistic. But those of under eight
+    # have so few pairs to compare that a choice among many candidates cannot be corrected.
+    patients_in_fold = 5 if method.size_follows_gains else 8
+    wanted = min(max(study.n_patients // patients_in_fold, 5), 10) if n <= 500 else 5
     n_folds = max(min(wanted, task.most_folds(study.y, study.patients)), 2)
     repeats = repeats or (3 if n <= 200 else 2 if n <= 1000 else 1)
     folds = study.scoring_folds(n_folds, repeats, generator(study.seed, Stream.OUTER))

@@ -34,6 +34,10 @@ class Method:
     selectors: tuple[Selector, ...]
 
     @property
+    def size_follows_gains(self) -> bool:
+        return all(selector.estimates_gains for selector in self.selectors)
+
+    @property
     def fixed_size_candidates(self) -> list[Candidate]:
         """The simplest first."""
         return [Candidate(*each) for each in product(self.sizes, self.models, range(len(self.selectors)))]
@@ -44,7 +48,7 @@ class Method:
 
         Cross-validation is a noisy judge of size, so it chooses one only for selectors that estimate no gains.
         """
-        if all(selector.estimates_gains for selector in self.selectors):
+        if self.size_follows_gains:
             return [Candidate(None, *each) for each in product(self.models, range(len(self.selectors)))]
         return self.fixed_size_candidates
 

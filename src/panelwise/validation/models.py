@@ -17,7 +17,7 @@ class Markers:
     features: np.ndarray
     penalty_weights: np.ndarray
 
-    def first(self, count: int) -> "Markers":
+    def first(self, count: int) -> Markers:
         return Markers(self.features[:count], self.penalty_weights[:count])
 
 

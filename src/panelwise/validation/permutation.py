@@ -89,7 +89,7 @@ def _statistic(responses: np.ndarray, scores: np.ndarray, cells: list[np.ndarray
     """
     left, added = responses[:, None] - scores[:, :, :1], scores[:, :, 1:] - scores[:, :, :1]
     if cells is not None:
-        left, added = (np.array(list(map(minus_group_means, each, cells))) for each in (left, added))
+        left, added = (np.array(list(map(minus_group_means, each, cells, strict=True))) for each in (left, added))
     products, squares = ((added * other).sum(axis=(0, 1, 3)) for other in (left, added))
     return float((products / np.maximum(np.sqrt(squares * (left**2).sum()), 1e-300)).max())
 

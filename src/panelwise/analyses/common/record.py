@@ -1,18 +1,16 @@
 """What an analysis returns."""
 
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import pandas as pd
 
 from panelwise.analyses.common.summary import Summary
 from panelwise.panel.panel import PanelSet
 
-AnySummary = TypeVar("AnySummary", bound=Summary, covariant=True)
-
 
 @dataclass(frozen=True)
-class Record(Generic[AnySummary]):
+class Record[AnySummary: Summary]:
     """`summary` is result.json. With the tables it holds all that a report needs."""
 
     summary: AnySummary

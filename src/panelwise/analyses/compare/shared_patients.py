@@ -29,7 +29,7 @@ class Samples:
     values: pd.DataFrame  # of the panel's features, row for row
 
     @classmethod
-    def of(cls, run: Record, stratum: str) -> "Samples":
+    def of(cls, run: Record, stratum: str) -> Samples:
         outcomes = run.tables["outcomes"]
         values = run.tables.get("values", outcomes).iloc[:, 1:]
         if "stratum" in outcomes and (rows := (outcomes["stratum"] == stratum).to_numpy()).any():

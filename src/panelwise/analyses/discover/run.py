@@ -67,7 +67,7 @@ def discover(question: Question, asked: DiscoverOptions, workers: Workers) -> Re
 def _analyse(question: Question, method: Method, asked: DiscoverOptions, workers: Workers) -> _Findings:
     """Work that cannot be split goes to `workers.meanwhile`, and is done beside the next stage that can."""
     study = question.study
-    folds = outer_folds(study, asked.repeats)
+    folds = outer_folds(study, method, asked.repeats)
     preprocessor = preprocess_everyone(study)
 
     confounders = workers.meanwhile(confounding.confounders, question)

@@ -53,7 +53,7 @@ def sweep_rows(picks: np.ndarray) -> list[Row]:
     for weights in WEIGHTS:
         votes = weights @ picks.sum(axis=0)
         ranking = best_first(votes)
-        rows += [Row(weights, k, tuple(ranking[votes[ranking] >= k].tolist())) for k in range(1, votes.max() + 1)]
+        rows += [Row(weights, k, tuple(ranking[votes[ranking] >= k].tolist())) for k in range(1, int(votes.max()) + 1)]
     return rows
 
 

@@ -38,7 +38,7 @@ class SampleTable:
         return len(next(iter(self.columns.values())))
 
     @classmethod
-    def of_grid(cls, name: str, grid: Grid) -> "SampleTable":
+    def of_grid(cls, name: str, grid: Grid) -> SampleTable:
         header = find_header(grid)
         table = grid.table(header.names, header.row + 1, verbatim=range(len(header.names)))
         labels = names.made_unique([label or f"column {place + 1}" for place, label in enumerate(header.names)])

@@ -53,7 +53,7 @@ def fetch_links(genes: Sequence[str], species: int) -> pd.DataFrame:
             for each in _call("network", list(names), species, required_score=LEAST_SCORE, add_nodes=0)
             if each["stringId_A"] in names and each["stringId_B"] in names
         ]
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         raise StringError("STRING's reply could not be understood") from None
     table = pd.DataFrame(links, columns=["first", "second", "score"]).astype({"score": float})
     return table[table["score"] >= LEAST_SCORE / 1000]

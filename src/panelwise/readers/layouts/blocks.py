@@ -37,7 +37,7 @@ class Block:
     annotations: Mapping[str, Sequence[str]] = field(default_factory=dict)
     is_usual: bool = False
 
-    def keeping(self, is_kept: Iterable[bool]) -> "Block":
+    def keeping(self, is_kept: Iterable[bool]) -> Block:
         places = np.flatnonzero(list(is_kept)).tolist()
         columns = [self.columns[place] for place in places]
         return replace(self, columns=columns, samples=[self.samples[place] for place in places])

@@ -314,7 +314,7 @@ class _Rows:
         self.has_repeats = self.n_pairs < len(samples)
         self.filled_share = self.n_pairs / (len(sample_levels) * len(self.feature_levels))
 
-    def with_one_spelling(self) -> "_Rows":
+    def with_one_spelling(self) -> _Rows:
         """Names are typed plate by plate. Gapdh and GAPDH are one feature, unless a sample has both."""
         spellings = pd.Series(self.feature_levels, dtype=object)
         keys = spellings.str.normalize("NFKC").str.casefold().str.rstrip(".")

@@ -50,7 +50,7 @@ class Quantity:
         return self.template.rpartition(":*:")[2].replace("*", "").strip(" .:_-").removesuffix("[") or "plain"
 
     @classmethod
-    def called(cls, template: str) -> "Quantity":
+    def called(cls, template: str) -> Quantity:
         """A quantity of an unknown program, judged by its name alone."""
         return cls(template, "ct" if re.fullmatch(_CYCLES, names.key(template)) else None)
 

@@ -95,7 +95,7 @@ def panel_size(record: Record) -> Axes:
 def null_histogram(null: np.ndarray, observed: float, label: str, names: tuple[str, str]) -> Axes:
     limits = padded(null, observed, share=0.07)
     counts, edges = np.histogram(null[np.isfinite(null)], 30, limits)
-    top = (0, 1.1 * max(counts.max(), 1))
+    top = (0, 1.1 * counts.max(initial=1))
     keys = [Key(names[0], GREY, SQUARE), Key(names[1], RED)]
     axes = canvas.plot(Scale(label, limits), Scale("Count", top, ticks(top, whole=True)), keys)
     axes.stairs(counts, edges, fill=True, color=GREY)
