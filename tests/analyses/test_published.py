@@ -24,21 +24,12 @@ from panelwise.tasks import Multiclass, Regression
 QUIET = {"jobs": 1, "quiet": True}
 
 
-@pytest.fixture
-def few_trees(monkeypatch):
-    """Forests take most of the time, and test_models.py compares whole ones."""
-    from panelwise.models import forest
-
-    whole = forest._bootstraps
-    monkeypatch.setattr(forest, "_bootstraps", lambda n: whole(n)[:3])
-
-
 def agreeing(result, paper):
     both = paper.merge(result.sweep, on=["lasso_weight", "mrmr_weight", "k"])
     return {name: int(((both[f"{name}_x"] - both[f"{name}_y"]).abs() < 0.0011).sum()) for name in paper.columns[3:]}
 
 
-def test_table_5_of_glio_select(shared, few_trees):
+def test_table_5_of_glio_select(shared):
     result = pw.published(read_cohort(shared, "uci_glioma_gbm"), target="sex", alpha=0.01, audit=False, **QUIET)
     paper = pd.read_csv(shared / "papers" / "tables" / "glio_select_table5_tcga_mutations.csv")
     assert list(result.sweep.columns) == list(paper.columns)
@@ -47,7 +38,7 @@ def test_table_5_of_glio_select(shared, few_trees):
     assert result.published.value == pytest.approx(63.634, abs=1e-3)
 
 
-def test_table_4_of_glio_select(shared, few_trees):
+def test_table_4_of_glio_select(shared):
     result = pw.published(read_cohort(shared, "cptac_gbm_metabolome"), target="sex", alpha=0.01, audit=False, **QUIET)
     paper = pd.read_csv(shared / "papers" / "tables" / "glio_select_table4_cptac_metabolome.csv")
     assert [agreeing(result, paper)[name] for name in ("n_features", "SVM")] == [28] * 2
@@ -56,7 +47,7 @@ def test_table_4_of_glio_select(shared, few_trees):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("task", ["binary", "regression"])
-def test_the_sweep_equals_a_plain_loop_on_stock_libraries(task, few_trees):
+def test_the_sweep_equals_a_plain_loop_on_stock_libraries(task):
     import mrmr
 
     X, samples = World(n=50, p=30, task=task, effect=0.6).draw(0)
@@ -87,7 +78,7 @@ def test_the_sweep_equals_a_plain_loop_on_stock_libraries(task, few_trees):
 
 
 @pytest.mark.parametrize(("task", "effect"), [("binary", 0), ("binary", 3), ("multiclass", 1), ("regression", 0.5)])
-def test_the_audits_shortcut_finds_the_same_winner(task, effect, few_trees):
+def test_the_audits_shortcut_finds_the_same_winner(task, effect):
     X, samples = World(n=45, p=25, task=task, effect=effect).draw(1)
     full = pw.published(X, samples["y"], alpha=0.1, audit=False, **QUIET).published
     data = pw.read(X, samples=samples)
@@ -103,7 +94,7 @@ def test_ties_go_to_the_smaller_panel():
     assert protocol.winner(SquaredError(Regression()), rows, scores) == (2, 0)
 
 
-def test_on_noise_the_score_is_high_and_the_audit_exposes_it(few_trees):
+def test_on_noise_the_score_is_high_and_the_audit_exposes_it():
     X, samples = World(n=90, p=8838, effect=0).draw(0)
     result = pw.published(X, samples["y"], permutations=2, **QUIET)
     assert min(result.published.value, result.audit.shuffled_median) > 88
@@ -112,7 +103,7 @@ def test_on_noise_the_score_is_high_and_the_audit_exposes_it(few_trees):
     assert "optimistic" in result.verdict
 
 
-def test_large_tables_spare_the_slowest_extras_unless_asked(few_trees, monkeypatch):
+def test_large_tables_spare_the_slowest_extras_unless_asked(monkeypatch):
     X, samples = World(n=30, p=8, task="regression").draw(0)
     usual = pw.published(X, samples["y"], audit=False, **QUIET)
     monkeypatch.setattr(published, "_FOREST_LIMIT", 100)
@@ -125,7 +116,7 @@ def test_large_tables_spare_the_slowest_extras_unless_asked(few_trees, monkeypat
     assert whole.selectors.equals(usual.selectors) and whole.audit.shuffles == 1
 
 
-def test_preparation_is_the_papers(few_trees):
+def test_preparation_is_the_papers():
     X, samples = World(n=30, p=8).draw(0)
     X.iloc[0, 7] = np.nan
     plain, scored = (

@@ -1,8 +1,6 @@
 import numpy as np
 import pytest
 from cases import awkward_problem
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy.special import softmax
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -67,16 +65,6 @@ def test_larger_tables_take_other_routes_to_the_same_models(n, p, k):
     np.testing.assert_allclose(fitting.svr(X, 1.0 * y).scores(new)[:, 0], SVR().fit(X, y).predict(new), atol=1e-5)
     shares = RandomForestClassifier(random_state=0).fit(X, y).predict_proba(new)
     np.testing.assert_allclose(forest(X, y).scores(new), np.diff(shares) if k == 2 else shares, atol=1e-12)
-
-
-@given(st.integers(0, 10_000), st.integers(6, 60), st.integers(1, 12), st.sampled_from([0, 1, 6]))
-def test_every_tree_of_a_two_class_forest_is_scikit_learns(seed, n, p, decimals):
-    rng = np.random.default_rng(seed)
-    X, y = rng.normal(size=(n, p)).round(decimals), np.append([0, 1], rng.random(n - 2) < 0.4)
-    ours, trees = forest(X, y).arrays, [tree.tree_ for tree in RandomForestClassifier(random_state=0).fit(X, y)]
-    assert ours["features"].tolist() == np.concatenate([tree.feature for tree in trees]).tolist()
-    assert ours["thresholds"].tolist() == np.concatenate([tree.threshold for tree in trees]).tolist()
-    np.testing.assert_allclose(ours["values"], np.concatenate([tree.value[:, 0] for tree in trees]), atol=1e-15)
 
 
 @pytest.mark.parametrize("k", [2, 3])

@@ -31,12 +31,26 @@ class _OptionalCache(FunctionCache):
             self.flush()
 
 
-def jit(function: Callable[..., Any]) -> Callable[..., Any]:
-    # Reassociation lets sums use vector instructions; unlike full fastmath it keeps NaN and infinity meaningful.
-    kernel: Any = numba.njit(function, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+def _compiled(function: Callable[..., Any], **settings: Any) -> Callable[..., Any]:
+    kernel: Any = numba.njit(function, nogil=True, error_model="numpy", **settings)
     with suppress(RuntimeError):  # neither the package nor the user's cache folder can be written
         kernel._cache = _OptionalCache(function)  # cache=True does the same, but only with numba's own class
     return kernel
+
+
+def jit(function: Callable[..., Any]) -> Callable[..., Any]:
+    # Reassociation lets sums use vector instructions; unlike full fastmath it keeps NaN and infinity meaningful.
+    return _compiled(function, fastmath={"reassoc", "contract"})
+
+
+def exact_jit(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For a kernel that must round exactly as it is written. It cannot make arrays, so it need not count references."""
+    return _compiled(function, fastmath=False, _nrt=False)
+
+
+def exact_step(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A part of an `exact_jit` kernel. Only compiled code can call it, which halves the time to compile it."""
+    return numba.extending.register_jitable(error_model="numpy", fastmath=False, _nrt=False, forceinline=True)(function)
 
 
 @jit

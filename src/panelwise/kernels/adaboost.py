@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from panelwise.kernels._jit import jit
+from panelwise.kernels.forest.ordering import sorted_columns
 
 _EPS = float(np.finfo(float).eps)
 
@@ -137,12 +138,7 @@ def samme_r(
     X: np.ndarray, labels: np.ndarray, n_classes: int, rounds: int = 50
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each stump's feature and threshold, and the centred log probabilities of its two leaves."""
-    # Single precision, as in scikit-learn's trees, so that the same values count as tied.
-    values = np.array(X.T, dtype=np.float32, order="C")
-    order = np.empty(values.shape, np.uint16 if len(X) < 2**16 else np.uint32)
-    for start in range(0, len(values), 1024):
-        order[start : start + 1024] = np.argsort(values[start : start + 1024], axis=1)
-    values.sort(axis=1)
+    values, order = sorted_columns(X)
     return _boost(values, order, labels.astype(np.int64), n_classes, rounds)
 
 
