@@ -17,7 +17,9 @@ def test_saved_panels_predict_as_they_did(path):
     predicted = pw.load(path.parent).predict(SAVED / "new.csv")
     is_called = predicted.pop("reason") == ""
     assert is_called[expected["missing_markers"] == 0].all()
-    pd.testing.assert_frame_equal(predicted[is_called], expected[is_called], check_dtype=False, rtol=1e-9)
+    pd.testing.assert_frame_equal(
+        predicted.loc[is_called, expected.columns], expected[is_called], check_dtype=False, rtol=1e-9
+    )
 
 
 @pytest.mark.parametrize("name", sorted(path.parent.name for path in SAVED.glob("*/result.json")))

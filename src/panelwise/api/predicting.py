@@ -29,6 +29,8 @@ class PredictResult(Result, PredictSummary):
         The main metric in these samples, if their outcomes were given.
     metrics : dict of MetricInterval
         All metrics, by name.
+    operating_point : OperatingSummary or None
+        As in `DiscoverResult`. It is measured in these samples if their outcomes were given.
     n_validated : int
         The samples that the metrics rest on: they have an outcome and a score, and did not train the panel.
     training_estimate : Estimate or None

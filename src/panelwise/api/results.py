@@ -35,6 +35,9 @@ class DiscoverResult(ResultWithPanel, DiscoverSummary):
         Samples whose prediction confidently contradicts their outcome.
     threshold : float or None
         For two classes, the probability from which a sample is called positive.
+    operating_point : OperatingSummary or None
+        For two classes: the ``threshold``, with its held-out ``sensitivity``, ``specificity``, ``ppv`` and ``npv``,
+        and their ``intervals``. With a grey zone, ``rule_out`` has the same for the lower threshold.
     formula : list of Formula or None
         The panel as a weighted sum. None if its model is not linear.
     """

@@ -14,6 +14,7 @@ from panelwise.api.flags import flag
 from panelwise.api.signatures import alternatives, ordered_fields
 from panelwise.options.base import Options
 from panelwise.options.context import ContextOptions
+from panelwise.options.operating import OperatingOptions
 from panelwise.options.preparation import PrepareOptions
 from panelwise.options.question import QuestionOptions
 from panelwise.options.reading import ReadOptions
@@ -24,6 +25,7 @@ MAIN = Group("Most runs need only these", sort_key=0)
 _METHOD = Group("The method", sort_key=2)
 _GROUPS: dict[type[Options], Group] = {
     QuestionOptions: Group("The question and the study's design", sort_key=1),
+    OperatingOptions: Group("The threshold and the prevalence", sort_key=2.5),
     PrepareOptions: Group("Preprocessing", sort_key=3),
     ReadOptions: Group("Reading and shaping the data", sort_key=4),
     ContextOptions: Group("Biological context", sort_key=5),

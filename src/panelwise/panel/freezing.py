@@ -29,6 +29,8 @@ def freeze(question: Question, fold: Fold, rows: np.ndarray, model_name: str) ->
         model=fitted.model,
         calibration=fitted.calibration,
         prevalence=float(study.y[rows].mean()) if study.task.positive is not None else None,
-        operating_point=OperatingPoint(study.task.link.threshold(study.y[rows])),
+        operating_point=OperatingPoint(
+            study.task.link.threshold(study.y[rows]), class_quantiles=fold.fitted.details.get("class_quantiles")
+        ),
         ranges=training_ranges(study, rows, fold.preprocessor, fitted.features, weights, data),
     )

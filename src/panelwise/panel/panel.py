@@ -31,6 +31,11 @@ class Reading:
 @dataclass(frozen=True)
 class OperatingPoint:
     threshold: float  # an output from here up is a positive call
+    rule_out: float | None = None  # from here up to the threshold lies the grey zone
+    requirement: dict[str, float] = field(default_factory=dict)  # what the thresholds were set for
+    is_prevalence_stated: bool = False  # or else the panel's is that of its training samples
+    # (2, levels): the model's scores in unseen negatives and positives, from which any threshold can be set.
+    class_quantiles: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,10 @@ class Panel:
     ranges: Ranges
     supported: bool | None = None  # whether its run found signal
 
+    @property
+    def stated_prevalence(self) -> float | None:
+        return self.prevalence if self.operating_point.is_prevalence_stated else None
+
     def values(self, data: Dataset) -> np.ndarray:
         return columns_of(data, self.markers + self.references)
 
@@ -68,7 +77,14 @@ class Panel:
 
     def predict(self, data: Dataset) -> Predictions:
         outputs = self.target.task.link.outputs(self.model.scores(self.inputs(data)), self.calibration)
-        return Predictions(outputs, np.full(data.n_samples, self.operating_point.threshold))
+        point, ones = self.operating_point, np.ones(data.n_samples)
+        return Predictions(
+            outputs,
+            thresholds=point.threshold * ones,
+            rule_outs=None if point.rule_out is None else point.rule_out * ones,
+            prevalences=None if self.prevalence is None else self.prevalence * ones,
+            stated_prevalence=self.stated_prevalence,
+        )
 
     def contributions(self, data: Dataset) -> np.ndarray:
         """Shape (samples, markers): how far the top score falls when a marker is put at its training mean."""

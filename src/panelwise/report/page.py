@@ -14,7 +14,7 @@ from panelwise.analyses.common import markers
 from panelwise.analyses.common.record import Record
 from panelwise.analyses.compare.run import rank_column
 from panelwise.execution.workers import Workers, job_count
-from panelwise.report import formats, measures, sweep
+from panelwise.report import calls, formats, measures, sweep
 from panelwise.report.figures import catalogue, shown
 from panelwise.report.sections import SECTIONS
 from panelwise.report.workbook import workbook
@@ -33,9 +33,11 @@ def _environment() -> Environment:
         optimized=False,  # each template runs once, so compiling quickly matters more
     )
     environment.filters |= formats.FILTERS | {"counted": wording.counted, "known": pd.notna}
+    environment.filters |= {"percentage": wording.percentage, "proportion": wording.proportion}
     environment.globals |= {"shaded": sweep.shaded, "labels": markers.labels, "rank_column": rank_column}
     environment.globals |= {"measure_name": measures.measure_name, "measure_meaning": measures.measure_meaning}
     environment.globals |= {"most_markers": shown.MOST_MARKERS, "tasks": TASKS}
+    environment.globals |= {"call_rule": calls.call_rule, "threshold_origin": calls.threshold_origin}
     return environment
 
 

@@ -22,6 +22,7 @@ def _is_validation(record: Record) -> bool:
     return record.summary.estimate is not None
 
 
+_THRESHOLD = Section("shared/threshold", "The threshold", lambda record: record.summary.operating_point is not None)
 _CHECKS = Section("shared/checks", "Checks")
 _MARKERS = Section("shared/markers", "The markers in detail")
 _CONTEXT = Section("shared/context", "Biological context", lambda record: record.summary.context is not None)
@@ -32,6 +33,7 @@ SECTIONS: dict[str, list[Section]] = {
     "discover": [
         Section("discover/panel"),
         Section("discover/performance", "How well it predicts"),
+        _THRESHOLD,
         Section("discover/alternatives", "Against chance and simpler models"),
         _CHECKS,
         _MARKERS,
@@ -64,6 +66,7 @@ SECTIONS: dict[str, list[Section]] = {
     "predict": [
         Section("predict/panel"),
         Section("predict/performance", "How well it predicts", _is_validation),
+        _THRESHOLD,
         _CHECKS._replace(applies=_is_validation),
         Section("predict/predictions", "Predictions"),
         _COHORT,

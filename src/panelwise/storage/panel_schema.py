@@ -7,7 +7,7 @@ here too and keep its key with ``msgspec.field(name=...)``, so that no file chan
 from typing import Annotated, Any
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 
 class TaskFile(Struct):
@@ -55,6 +55,10 @@ class CalibrationFile(Struct):
 
 class OperatingPointFile(Struct):
     threshold: float
+    rule_out: float | None = None
+    requirement: dict[str, float] = field(default_factory=dict)
+    is_prevalence_stated: bool = False
+    class_quantiles: np.ndarray | None = None
 
 
 class RangesFile(Struct):

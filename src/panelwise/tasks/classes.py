@@ -15,9 +15,11 @@ from panelwise.statistics import classes
 from panelwise.statistics.effects import cohens_d
 from panelwise.statistics.intervals import Resampled
 from panelwise.statistics.main_metrics import AUC, BalancedAccuracy
+from panelwise.statistics.thresholds import weights_at_prevalence
 from panelwise.tasks.base import ModelKind, Task
 from panelwise.tasks.links import Logistic, Predictions, Softmax
 
+GREY_ZONE = "grey zone"  # the call between the thresholds that rule out and rule in
 _CONFIDENT = 0.9  # probability
 
 
@@ -115,13 +117,30 @@ class Binary(Multiclass):
 
     def other_metrics(self, y: np.ndarray, predictions: Predictions, weights: np.ndarray) -> dict[str, Resampled]:
         probabilities = predictions.outputs[:, 0]
+        weights = weights_at_prevalence(y, weights, predictions.stated_prevalence)
         return (
             {"PR-AUC": classes.average_precision(y, probabilities, weights)}
             | super().other_metrics(y, predictions, weights)
             | classes.calibration_metrics(y, probabilities, weights)
         )
 
+    def prediction_columns(self, predictions: Predictions) -> dict[str, np.ndarray]:
+        columns = super().prediction_columns(predictions) | {"threshold": predictions.thresholds}
+        if predictions.rule_outs is None:
+            return columns
+        calls = np.where(predictions.in_grey_zone, GREY_ZONE, columns["prediction"])
+        return columns | {"prediction": calls, "rule_out_threshold": predictions.rule_outs}
+
+    def tables(self, y: np.ndarray, predictions: Predictions) -> dict[str, pd.DataFrame]:
+        tables = super().tables(y, predictions)
+        if predictions.rule_outs is not None:
+            grey = np.bincount(y[predictions.in_grey_zone], minlength=2)
+            tables["confusion"].iloc[:, 1] -= grey
+            tables["confusion"].insert(2, GREY_ZONE, grey)
+        return tables
+
     def suspects(self, y: np.ndarray, predictions: Predictions) -> np.ndarray:
-        # Measured from the threshold, or every case of a rare class would look suspect.
-        evidence = logit(predictions.outputs[:, 0].clip(1e-9, 1 - 1e-9)) - logit(predictions.thresholds)
+        # Measured from the prevalence, or every case of a rare class would look suspect.
+        priors = predictions.thresholds if predictions.prevalences is None else predictions.prevalences
+        evidence = logit(predictions.outputs[:, 0].clip(1e-9, 1 - 1e-9)) - logit(priors)
         return np.where(y == 1, -evidence, evidence) >= logit(_CONFIDENT)

@@ -60,6 +60,7 @@ class Survival(Task):
         return {
             "prediction": predictions.outputs[:, 0],
             "risk_group": np.where(predictions.outputs[:, 0] > 0, "high", "low"),
+            "threshold": np.zeros(len(predictions.outputs)),
         }
 
     def observed_columns(self, y: np.ndarray) -> dict[str, np.ndarray]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -95,7 +96,10 @@ def _predict(study: Study, unit: tuple[np.ndarray, np.ndarray, Method, Candidate
     fold = run_fold(study, train, test, partial(fit_calibrated, method=method, candidate=candidate, markers=markers))
     calibration = fold.fitted.predictors[0].calibration
     outputs = study.task.link.outputs(fold.scores[:, 0], calibration)
-    return {"outputs": outputs, "thresholds": np.full(len(test), study.task.link.threshold(study.y[train]))}
+    found = {"outputs": outputs, "thresholds": np.full(len(test), study.task.link.threshold(study.y[train]))}
+    if (quantiles := fold.fitted.details.get("class_quantiles")) is not None:
+        found["class_quantiles"] = np.tile(calibration.slope * quantiles + calibration.offset, (len(test), 1, 1))
+    return found
 
 
 def held_out_predictions(study: Study, validation: CrossValidation, workers: Workers) -> Predictions:
@@ -110,5 +114,5 @@ def held_out_predictions(study: Study, validation: CrossValidation, workers: Wor
         for split, index, details in zip(as_splits(first), favoured, validation.details, strict=False)
     ]
     results = workers.map(_predict, study, units, "Calibrating")
-    outputs, thresholds = (gather(first, [result[key] for result in results])[0] for key in ("outputs", "thresholds"))
-    return study.task.link.pooled(Predictions(outputs, thresholds), study.batches)
+    found: dict[str, Any] = {key: gather(first, [result[key] for result in results])[0] for key in results[0]}
+    return study.task.link.pooled(Predictions(**found), study.batches)

@@ -1,7 +1,7 @@
 """What `discover` does with one training part: rank the features, fit the candidates, calibrate."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from typing import NamedTuple
 
@@ -105,9 +105,10 @@ def markers_in(details: dict[str, np.ndarray], candidate: Candidate) -> Markers:
 def fit_calibrated(training: Training, method: Method, candidate: Candidate, markers: Markers) -> Fitted:
     """One candidate with its probabilities. Its `markers` must have been chosen on this training part."""
     model = fit_model(training, candidate.model, markers)
-    unseen = partial(_unseen_scores, training, method, candidate)
-    calibration = training.task.link.calibrate(model.scores(training.inputs(markers.features)), unseen)
-    return Fitted([Predictor(markers.features, model, calibration)])
+    unseen = cache(partial(_unseen_scores, training, method, candidate))
+    link, scores = training.task.link, model.scores(training.inputs(markers.features))
+    predictor = Predictor(markers.features, model, link.calibrate(scores, unseen))
+    return Fitted([predictor], link.threshold_details(scores, training.y, unseen))
 
 
 def _unseen_scores(

@@ -10,8 +10,10 @@ from panelwise.analyses.common.summary import MetricInterval
 from panelwise.dataset import Dataset, as_levels, as_numbers
 from panelwise.errors import InputError
 from panelwise.spelling import option
+from panelwise.statistics.classes import call_metrics
 from panelwise.statistics.intervals import Interval, bootstrap_error, summarise
 from panelwise.statistics.ratios import divide
+from panelwise.statistics.thresholds import predictive_values
 from panelwise.study.columns import columns_like, named_columns
 from panelwise.study.study import Design
 from panelwise.tasks import Predictions, Task
@@ -44,8 +46,22 @@ def metric_intervals(design: Design, predictions: Predictions, inflation: float)
     """All metrics, the task's own first. Samples are weighted so that telling the batches apart earns nothing."""
     weights = resampling(design) * design.balancing_weights()
     others = summarise(design.task.other_metrics(design.y, predictions, weights), inflation)
+    if predictions.stated_prevalence is not None:
+        others |= call_intervals(design, predictions, weights, inflation)
     main = {design.task.metric.name: main_metric_interval(design, predictions, inflation)}
     return main | others | main
+
+
+def call_intervals(
+    design: Design, predictions: Predictions, weights: np.ndarray, inflation: float
+) -> dict[str, Interval]:
+    """For two classes: the sensitivity and specificity, and the PPV and NPV at any stated prevalence."""
+    called = (predictions.outputs[:, 0] >= predictions.thresholds).astype(int)
+    metrics = call_metrics(design.y, called, design.task.levels, weights)
+    found = summarise({name: metrics[name] for name in ("sensitivity", "specificity", "PPV", "NPV")}, inflation)
+    if (prevalence := predictions.stated_prevalence) is not None:
+        found["PPV"], found["NPV"] = predictive_values(found["sensitivity"], found["specificity"], prevalence)
+    return found
 
 
 def metric_fields(metrics: dict[str, Interval]) -> dict[str, MetricInterval]:

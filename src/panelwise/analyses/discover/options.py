@@ -8,12 +8,13 @@ from msgspec import Meta
 
 from panelwise.errors import InputError
 from panelwise.options.base import Columns, PythonObject, setting
+from panelwise.options.operating import OperatingOptions
 from panelwise.options.papers import PapersVoteOptions
 from panelwise.spelling import option
 
 
 @dataclass(frozen=True, kw_only=True)
-class DiscoverOptions(PapersVoteOptions):
+class DiscoverOptions(OperatingOptions, PapersVoteOptions):
     covariates: Columns = setting(
         (),
         "Sample columns that are always in the model, as A,B. Markers are chosen for what they add.",

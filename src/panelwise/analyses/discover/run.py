@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from panelwise.analyses.common import cohort_checks, confounding, markers, performance
+from panelwise.analyses.common import cohort_checks, confounding, markers, operating_point, performance
 from panelwise.analyses.common.record import Record
+from panelwise.analyses.common.roc_band import roc_band
 from panelwise.analyses.common.summary import Estimate, search_fields
 from panelwise.analyses.discover import comparisons, messages
 from panelwise.analyses.discover.final_fit import FinalFit, final_fit
@@ -18,6 +19,7 @@ from panelwise.analyses.discover.summary import Baseline, DiscoverDesign, Discov
 from panelwise.analyses.discover.tables import feature_tables
 from panelwise.execution.workers import Workers
 from panelwise.panel.formula import formulas, loading_rules, term_rules
+from panelwise.panel.operating import as_asked
 from panelwise.panel.panel import PanelSet
 from panelwise.preprocessing import Preprocessor
 from panelwise.statistics.intervals import Interval
@@ -29,6 +31,7 @@ from panelwise.validation.estimate import CrossValidation, cross_validate, held_
 from panelwise.validation.fold import preprocess_everyone
 from panelwise.validation.intervals import CROSS_VALIDATION_INFLATION
 from panelwise.validation.method import Method
+from panelwise.validation.operating import at_operating_point
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ class _Findings:
 
 
 def discover(question: Question, asked: DiscoverOptions, workers: Workers) -> Record[DiscoverSummary]:
+    asked.refuse_unless_two_classes(question.study.task.name)
     method = method_for(question.study, asked)
     subgroups = performance.subgroup_columns(question.data, asked.subgroups, question.target.name)
     found = _analyse(question, method, asked, workers)
@@ -59,7 +63,8 @@ def discover(question: Question, asked: DiscoverOptions, workers: Workers) -> Re
         for_layer = partial(method_for, asked=asked)
         tables["layers"] = comparisons.layers_table(question, found.validation, found.fit.features, for_layer, workers)
     summary = _summary(question, asked, found, tables)
-    summary = replace(summary, verdict=messages.verdict(summary, question.presumed_batches))
+    verdict = messages.verdict(summary, question.presumed_batches)
+    summary = replace(summary, verdict=verdict + operating_point.sentence(summary.operating_point))
     panel = replace(found.fit.panel, supported=found.is_supported)
     return Record(summary, tables, PanelSet({"": panel}, groups=question.roles.patient_column))
 
@@ -75,19 +80,21 @@ def _analyse(question: Question, method: Method, asked: DiscoverOptions, workers
     validation = cross_validate(study, method, folds, workers, "Cross-validating", baselines=True)
 
     fit = workers.meanwhile(final_fit, question, method, validation.chosen)
-    predictions = held_out_predictions(study, validation, workers)
+    held_out = held_out_predictions(study, validation, workers)
+    predictions = at_operating_point(held_out, asked.requirement, asked.prevalence)
 
     frequencies = selection_frequencies(validation.fold_panels, question.data.n_features)
     about_features = workers.meanwhile(feature_tables, question, preprocessor, fit(), p_values(), frequencies)
     intervals = workers.meanwhile(performance.metric_intervals, study, predictions, CROSS_VALIDATION_INFLATION)
     selector = method.selectors[0]  # not the chosen one, since that choice saw the real outcomes
     signal = judge_signal(
-        question, preprocessor, selector, predictions, validation.is_above_chance, asked.permutations, workers
+        question, preprocessor, selector, held_out, validation.is_above_chance, asked.permutations, workers
     )
 
     metrics = intervals() | {study.task.metric.name: validation.choice.estimate()}
     tables = about_features() | {"confounders": confounders()}
-    return _Findings(preprocessor, validation, fit(), predictions, metrics, signal, tables)
+    final = replace(fit(), panel=as_asked(fit().panel, asked))
+    return _Findings(preprocessor, validation, final, predictions, metrics, signal, tables)
 
 
 def _tables(question: Question, found: _Findings, subgroups: list[pd.Series]) -> dict[str, pd.DataFrame]:
@@ -107,6 +114,8 @@ def _tables(question: Question, found: _Findings, subgroups: list[pd.Series]) ->
         tables
         | markers.sample_tables(question, list(found.fit.panel.markers))
         | study.task.tables(study.y, predictions)
+        | roc_band(study, predictions, CROSS_VALIDATION_INFLATION)
+        | operating_point.other_points(found.fit.panel, study, predictions, CROSS_VALIDATION_INFLATION)
     )
 
 
@@ -116,7 +125,16 @@ def _summary(
     task, panel, validation, test = question.study.task, found.fit.panel, found.validation, found.signal.test
     method = validation.method
     selector = method.selectors[validation.chosen.selector]
+    point = operating_point.measured(
+        operating_point.unmeasured([panel]),
+        question.study,
+        found.predictions,
+        CROSS_VALIDATION_INFLATION,
+        "cross-validation",
+    )
     notices = [
+        *operating_point.too_few_to_set(asked.requirement, question.study),
+        *operating_point.shortfalls(point),
         *confounding.uncorrected(question, tables["confounders"]),
         *messages.design_notes(question.study),
         *messages.panel_notes(panel, asked.min_features),
@@ -143,6 +161,7 @@ def _summary(
         suspects=list(tables["predictions"].query("suspect")["sample_id"]),
         effect=task.effect_name,
         threshold=None if task.positive is None else panel.operating_point.threshold,
+        operating_point=point,
         formula=formulas(panel),
         formula_terms=term_rules(panel),
         formula_loadings=loading_rules(panel),

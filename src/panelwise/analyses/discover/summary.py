@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from panelwise.analyses.common.operating_point import OperatingSummary
 from panelwise.analyses.common.summary import Estimate, MetricInterval, PermutationDesign, SearchSummary
 from panelwise.fields import Fields
 from panelwise.panel.formula import Formula, LoadingRule, TermRule
@@ -48,6 +49,7 @@ class DiscoverSummary(SearchSummary):
     suspects: list[str]
     effect: str
     threshold: float | None
+    operating_point: OperatingSummary | None = None
     formula: list[Formula] | None
     formula_terms: list[TermRule] = field(default_factory=list)
     formula_loadings: list[LoadingRule] = field(default_factory=list)

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from panelwise.options.base import Column, Columns, Label, setting
 from panelwise.options.guards import GuardOptions
+from panelwise.options.operating import OperatingOptions
 from panelwise.options.question import GroupingOptions
 
 
 @dataclass(frozen=True, kw_only=True)
-class PredictOptions(GuardOptions, GroupingOptions):
+class PredictOptions(OperatingOptions, GuardOptions, GroupingOptions):
     target: Column | None = setting(
         None,
         "The observed outcome. With it, this is an external validation; nothing is refitted.",

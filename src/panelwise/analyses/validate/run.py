@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from panelwise.analyses.common import operating_point
 from panelwise.analyses.common.record import Record
 from panelwise.analyses.common.seen_before import new_samples
 from panelwise.analyses.common.summary import Summary, cohort_fields, reading_notices
@@ -16,6 +17,7 @@ from panelwise.analyses.validate.validation import validated
 from panelwise.dataset import Dataset
 from panelwise.errors import InputError
 from panelwise.panel.matching import named_as_in_training
+from panelwise.panel.operating import all_as_asked
 from panelwise.panel.panel import PanelSet
 from panelwise.spelling import option
 from panelwise.study.flow import Flow
@@ -31,7 +33,7 @@ def saved_panels(run: Record[Summary]) -> PanelSet:
 def predict(run: Record[Summary], data: Dataset, asked: PredictOptions, seed: int) -> Record[PredictSummary]:
     if asked.target is None and asked.positive is not None:
         raise InputError(f"{option('positive')} says how {option('target')} is coded. Add that, or drop it.")
-    panels = saved_panels(run)
+    panels = all_as_asked(saved_panels(run), asked)
     data = named_as_in_training(panels, data)
     strata = scoring.panel_of_each(panels, data, asked.stratum)
     used = [list(panels.panels.values())[code] for code in np.unique(strata)]
@@ -43,6 +45,8 @@ def predict(run: Record[Summary], data: Dataset, asked: PredictOptions, seed: in
     if panels.by:
         predictions["stratum"] = np.array(list(panels.panels))[strata]
     notices = reading_notices(data) + messages.scoring_warnings(data, used, scored)
+    point = operating_point.unmeasured(used)
+    trained_point = run.summary.operating_point if isinstance(run.summary, DiscoverSummary) else None
     summary = PredictSummary(
         **cohort_fields("predict", data, target, outcome.y[outcome.known] if outcome else None),
         notices=notices,
@@ -50,6 +54,7 @@ def predict(run: Record[Summary], data: Dataset, asked: PredictOptions, seed: in
         panel=list(dict.fromkeys(marker for panel in used for marker in panel.markers)),
         model=used[0].model_name,
         threshold=None if target.task.positive is None else scored.predictions.thresholds[0],
+        operating_point=point if outcome else operating_point.as_in_training(point, trained_point),
         n_called=int((scored.reasons == "").sum()),
         training_estimate=run.summary.estimate if isinstance(run.summary, DiscoverSummary) else None,
     )
@@ -60,7 +65,10 @@ def predict(run: Record[Summary], data: Dataset, asked: PredictOptions, seed: in
         is_new, cautions = new_samples(panels, run.tables, data, asked.groups)
         record = replace(record, summary=replace(summary, notices=notices + cautions))
         record = validated(record, data, outcome, scored, is_new, asked, seed)
-    return replace(record, summary=replace(record.summary, verdict=messages.verdict(record.summary)))
+    verdict = messages.verdict(record.summary) + operating_point.sentence(
+        record.summary.operating_point, outcome is None
+    )
+    return replace(record, summary=replace(record.summary, verdict=verdict))
 
 
 def _marker_table(run: Record[Summary], panels: PanelSet) -> dict[str, pd.DataFrame]:

@@ -50,10 +50,7 @@ def score_strata(panels: PanelSet, strata: np.ndarray, data: Dataset, asked: Pre
         return np.concatenate(arrays)[order]
 
     return Scored(
-        Predictions(
-            joined([each.predictions.outputs for each in parts]),
-            joined([each.predictions.thresholds for each in parts]),
-        ),
+        Predictions.joined([each.predictions for each in parts]).of(order),
         joined([each.reasons for each in parts]),
         joined([each.missing_markers for each in parts]),
         without_repeats(warning for each in parts for warning in each.warnings),

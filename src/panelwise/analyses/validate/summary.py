@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from panelwise.analyses.common.operating_point import OperatingSummary
 from panelwise.analyses.common.summary import CohortSummary, Estimate, MetricInterval, Summary
 
 
@@ -12,6 +13,7 @@ class PredictSummary(CohortSummary):
     threshold: float | None
     n_called: int
     training_estimate: Estimate | None
+    operating_point: OperatingSummary | None = None
     # These need the samples' outcomes.
     estimate: Estimate | None = None
     metrics: dict[str, MetricInterval] = field(default_factory=dict)

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from panelwise.analyses.common import confounding, performance
+from panelwise.analyses.common import confounding, operating_point, performance
 from panelwise.analyses.common.record import Record
+from panelwise.analyses.common.roc_band import roc_band
 from panelwise.analyses.common.summary import Estimate
 from panelwise.analyses.validate.options import PredictOptions
 from panelwise.analyses.validate.summary import PredictSummary
@@ -47,10 +48,13 @@ def validated(
     metrics = performance.metric_intervals(design, predictions, 1.0)
     observed = performance.predictions_table(data, task, predictions, design)
     task_tables = task.tables(design.y, predictions)
+    point = operating_point.measured(record.summary.operating_point, design, predictions, 1.0, "validation")
     if (scored.reasons == OTHER_SCALE).any():  # only the order of the scores means anything
+        point = record.summary.operating_point
         metrics = {task.metric.name: metrics[task.metric.name]}
         observed["suspect"] = False
         task_tables = {}
+    doubts += operating_point.shortfalls(point)
     subgroups = performance.subgroup_columns(data, asked.subgroups, outcome.columns[0])
     tables = {
         "predictions": _with_outcomes(record.tables["predictions"], observed),
@@ -62,6 +66,7 @@ def validated(
         record.summary,
         estimate=Estimate(task.metric.name, *metrics[task.metric.name]),
         metrics=performance.metric_fields(metrics),
+        operating_point=point,
         n_validated=data.n_samples,
         n_patients=design.n_patients,
         groups=roles.patient_column,
@@ -70,7 +75,7 @@ def validated(
         flow=flow.steps,
         notices=[*record.summary.notices, *outcome.notices, *flow.notices, *doubts, *roles.notices()],
     )
-    return Record(summary, record.tables | tables | task_tables)
+    return Record(summary, record.tables | tables | task_tables | roc_band(design, predictions, 1.0))
 
 
 def _usable_samples(data: Dataset, outcome: Outcome, scored: Scored, is_new: np.ndarray, flow: Flow) -> np.ndarray:

@@ -10,11 +10,13 @@ from matplotlib.axes import Axes
 from matplotlib.transforms import Affine2D, ScaledTranslation, blended_transform_factory
 from sklearn.metrics import precision_recall_curve, roc_curve
 
+from panelwise.analyses.common.operating_point import OperatingSummary
 from panelwise.analyses.common.record import Record
 from panelwise.report.figures import canvas, shown
 from panelwise.report.figures.canvas import DASHED, LINE, RING, Key, Scale, padded, segments, ticks
 from panelwise.report.figures.style import BLUE, GREY, INK, MUTED, RED, SMALL, colours
 from panelwise.statistics.intervals import interval
+from panelwise.statistics.thresholds import weights_at_prevalence
 
 _DASHES = ("-", "--", "-.", ":")  # so that a curve shows through one on top of it
 
@@ -38,6 +40,10 @@ def _with_outcomes(record: Record) -> pd.DataFrame:
     return table[table["observed"].notna()] if "observed" in table else table[:0]
 
 
+def _operating_point(record: Record) -> OperatingSummary | None:
+    return getattr(record.summary, "operating_point", None)
+
+
 def each_class(record: Record) -> list[ClassScores]:
     """The positive class, or each of several against the rest: who is in it, and their probabilities."""
     table = _with_outcomes(record)
@@ -54,7 +60,12 @@ def each_class(record: Record) -> list[ClassScores]:
         for (level, column), colour, dashes in zip(columns.items(), colours(len(columns)), cycle(_DASHES))
         if len(table) and column in table
     ]
-    return [case for case in cases if 0 < case.in_class.mean() < 1]
+    point = _operating_point(record)
+    return [
+        case._replace(weights=weights_at_prevalence(case.in_class, case.weights, point.prevalence if point else None))
+        for case in cases
+        if 0 < case.in_class.mean() < 1
+    ]
 
 
 def _curves(record: Record, x: str, y: str, draw: Callable[[Axes, ClassScores], None]) -> Axes:
@@ -69,8 +80,17 @@ def roc(record: Record) -> Axes:
     def draw(axes: Axes, case: ClassScores) -> None:
         false_alarms, found, _ = roc_curve(case.in_class, case.predicted, sample_weight=case.weights)
         axes.plot(false_alarms, found, color=case.key.colour, **case.key.look)
+        if "roc" in record.tables:
+            band = record.tables["roc"][record.tables["roc"]["class"] == case.key.label]
+            axes.fill_between(
+                1 - band["specificity"], band["low"], band["high"], color=case.key.colour, alpha=0.15, linewidth=0
+            )
 
     axes = _curves(record, "1 − specificity", "Sensitivity", draw)
+    point = _operating_point(record)
+    for calls in (point, point.rule_out) if point else ():
+        if calls and calls.specificity is not None and calls.sensitivity is not None:
+            axes.plot(1 - calls.specificity, calls.sensitivity, color=INK, **RING)
     canvas.diagonal(axes)
     return axes
 
@@ -123,10 +143,16 @@ def net_benefit(
 
 def decision_curve(record: Record) -> Axes:
     ((_, in_class, predicted, weights),) = each_class(record)
-    thresholds = np.linspace(0.01, 0.95, 95)
     top = np.average(in_class, weights=weights)
+    # For a rare outcome, all that matters happens at low probabilities.
+    widest = min(10 * top, 1.0)
+    thresholds = widest * np.linspace(0.01, 0.95, 95)
     keys = [Key("The panel", BLUE), Key("Act on all", RED, DASHED), Key("Act on none", MUTED, DASHED)]
-    axes = canvas.plot(Scale("Probability at which to act"), Scale("Net benefit", (-0.25 * top, 1.08 * top)), keys)
+    axes = canvas.plot(
+        Scale("Probability at which to act", padded(0, widest, share=0.03)),
+        Scale("Net benefit", (-0.25 * top, 1.08 * top)),
+        keys,
+    )
     axes.plot(thresholds, net_benefit(in_class, predicted, thresholds, weights), color=BLUE, zorder=3)
     axes.plot(thresholds, net_benefit(in_class, np.ones(len(in_class)), thresholds, weights), color=RED, **DASHED)
     canvas.horizontal_line(axes, 0)
@@ -150,6 +176,8 @@ def probabilities(record: Record) -> Axes:
     axes.plot(x[suspect], y[suspect], color=INK, **RING)
     if one_threshold:
         canvas.vertical_line(axes, record.summary.threshold)
+        if (point := _operating_point(record)) and point.rule_out:
+            axes.axvspan(point.rule_out.threshold or 0, record.summary.threshold, color=GREY, alpha=0.25, linewidth=0)
     return axes
 
 
