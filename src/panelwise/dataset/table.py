@@ -52,6 +52,8 @@ class Dataset:
         ``"SomaScan v4.1, plasma"``, where the format states it. A file may state only the first of its parts.
     reading : dict
         The options that changed what the values mean, which a saved panel applies to new data.
+    qc_samples : DataFrame or None
+        The values of the pooled QC samples that were left out, indexed by their kind, with a column for each feature.
     """
 
     values: np.ndarray
@@ -66,6 +68,7 @@ class Dataset:
     gap_codes: tuple[float, ...] = ()
     assay: str | None = None
     reading: Mapping[str, Any] = field(default_factory=dict)
+    qc_samples: pd.DataFrame | None = None
 
     def __repr__(self) -> str:
         return f"<Dataset: {self.n_samples:,} samples × {self.n_features:,} features ({self.format})>"

@@ -1,6 +1,7 @@
 """The last steps that every format shares: ids, annotations and controls."""
 
 import re
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -23,6 +24,7 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _FEWEST_SUBJECTS = 5
+_POOL = re.compile(r"qc|quality|pool|sample.?control", re.IGNORECASE)
 _LARGEST_LOG = 64
 
 
@@ -85,7 +87,16 @@ def without_control_samples(data: Dataset, kinds: Texts, options: ReadOptions) -
         raise InputError(
             f"It has no study samples, only controls ({_tally(kinds)}). {option('keep_controls', True)} reads those."
         )
-    return data.take_samples(~is_control).noting(left_out_note("control sample", kinds))
+    return _with_qc_samples(data, kinds).take_samples(~is_control).noting(left_out_note("control sample", kinds))
+
+
+def _with_qc_samples(data: Dataset, kinds: Texts) -> Dataset:
+    """Keep the values of the controls that are repeats of one pool, which show the assay's precision."""
+    rows = [row for row, kind in enumerate(kinds) if _POOL.search(kind)]
+    if not rows or not data.features.index.is_unique:
+        return data
+    index = np.asarray(kinds, dtype=object)[rows]
+    return replace(data, qc_samples=pd.DataFrame(data.values[rows], index, data.features.index))
 
 
 def without_control_features(data: Dataset, kinds: Texts, options: ReadOptions) -> Dataset:

@@ -74,10 +74,12 @@ def join_layers(layers: dict[str, Dataset]) -> Dataset:
                 f"Left out {counted(len(lone), 'sample')} of {name} that another layer lacks: {listing(lone, 3)}."
             )
     scales = {layer.scale for layer in layers.values()}
+    features = _features(layers)
     return first.holding(
         Measurements.side_by_side(parts),
         samples=samples,
-        features=_features(layers),
+        features=features,
+        qc_samples=_qc_samples(layers, features),
         format="+".join(dict.fromkeys(layer.format for layer in layers.values())),
         scale=first.scale if len(scales) == 1 else None,
         subject=next((layer.subject for layer in layers.values() if layer.subject), None),
@@ -86,6 +88,18 @@ def join_layers(layers: dict[str, Dataset]) -> Dataset:
         gap_codes=tuple(sorted({code for layer in layers.values() for code in layer.gap_codes if code})),
         sources=tuple(source for layer in layers.values() for source in layer.sources),
     )
+
+
+def _qc_samples(layers: dict[str, Dataset], features: pd.DataFrame) -> pd.DataFrame | None:
+    """Each layer's, under the ids that its features have once they are joined."""
+    parts = [
+        layer.qc_samples.reindex(columns=layer.features.index).set_axis(
+            features.index[features["layer"] == name], axis=1
+        )
+        for name, layer in layers.items()
+        if layer.qc_samples is not None
+    ]
+    return pd.concat(parts) if parts else None
 
 
 def _with_annotations(samples: pd.DataFrame, more: pd.DataFrame, layer: str) -> pd.DataFrame:

@@ -19,7 +19,7 @@ from panelwise.study.study import Design
 from panelwise.tasks import Predictions, Task
 from panelwise.validation.intervals import main_interval
 
-_SEX = re.compile(r"(.*[\W_])?(sex|gender)([\W_].*)?", re.IGNORECASE)
+SEX = re.compile(r"(.*[\W_])?(sex|gender)([\W_].*)?", re.IGNORECASE)
 _MOST_SUBGROUPS = 20
 _FEWEST_IN_SUBGROUP = 3
 
@@ -74,7 +74,7 @@ def metrics_table(metrics: dict[str, Interval]) -> pd.DataFrame:
 
 def subgroup_columns(data: Dataset, asked: Sequence[str], target: str) -> list[pd.Series]:
     """Text levels of each column; a number with many values is cut at its median."""
-    found = named_columns(data, asked) if asked else [each for each in columns_like(data, _SEX) if each.name != target]
+    found = named_columns(data, asked) if asked else [each for each in columns_like(data, SEX) if each.name != target]
     columns = []
     for column in found:
         levels, numbers = as_levels(column)[0], as_numbers(column)

@@ -62,11 +62,11 @@ class Likeness:
         self.is_known = ranks.shape[1] >= _FEWEST_FEATURES and n >= 12
         if not self.is_known:
             return
-        self.profiles = _unit_rows(ranks)  # with the leading components still in
+        self.profiles = unit_rows(ranks)  # with the leading components still in
         count = min(_MOST_COMPONENTS, n // 8, ranks.shape[1] // 8) + 1
         left, sizes, right = randomized_svd(ranks, count, n_iter=3, random_state=0)
         ranks -= (left * (sizes - sizes[-1])) @ right
-        self.residuals = _unit_rows(ranks)
+        self.residuals = unit_rows(ranks)
         usual = _fisher(self.residuals[:: n // 200 + 1] @ self.residuals.T)
         self.centre = float(np.median(usual))
         self.spread = max(1.4826 * float(np.median(abs(usual - self.centre))), 1e-3)
@@ -140,7 +140,7 @@ class Likeness:
         return float(np.median(inside - outside))
 
 
-def _unit_rows(values: np.ndarray) -> np.ndarray:
+def unit_rows(values: np.ndarray) -> np.ndarray:
     return values / np.maximum(np.linalg.norm(values, axis=1, keepdims=True), 1e-9)
 
 

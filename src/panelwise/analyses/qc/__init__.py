@@ -1,0 +1,1 @@
+"""`qc`: the quality of the samples, before any question is asked."""
