@@ -37,7 +37,9 @@ def measure(folder):
     row |= {"flagged": (samples["flags"] != "").sum(), "failed": samples["failed"].sum()}
     spoiled, places = with_faults(data, np.random.default_rng(0))
     found = assess(spoiled).samples.iloc[places]
-    row |= dict(zip(FAULTS, np.select([found["failed"], found["flags"] != ""], ["failed", "flagged"], "-"), strict=True))
+    row |= dict(
+        zip(FAULTS, np.select([found["failed"], found["flags"] != ""], ["failed", "flagged"], "-"), strict=True)
+    )
     return row | {"flags": samples["flags"][samples["flags"] != ""].value_counts().to_dict()}
 
 

@@ -4,8 +4,9 @@ from .api.comparison import compare
 from .api.estimators import PanelClassifier, PanelRegressor
 from .api.fetching import fetch
 from .api.predicting import PredictResult
+from .api.quality import qc
 from .api.result import Result
-from .api.results import CompareResult, DiscoverResult, PublishedResult, SavedPanel, StratifyResult
+from .api.results import CompareResult, DiscoverResult, PublishedResult, QcResult, SavedPanel, StratifyResult
 from .dataset import Dataset
 from .errors import Cancelled, InputError
 from .execution.progress import Progress
@@ -31,6 +32,7 @@ __all__ = [
     "PredictResult",
     "Progress",
     "PublishedResult",
+    "QcResult",
     "RankWeightedSelector",
     "Result",
     "SavedPanel",
@@ -42,6 +44,7 @@ __all__ = [
     "load",
     "predict",
     "published",
+    "qc",
     "read",
     "stratify",
 ]

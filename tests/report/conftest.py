@@ -27,6 +27,15 @@ def _hostile():
     return pw.discover(X, y, min_features=6, subgroups=sites, **QUICK)
 
 
+def _quality():
+    X, y = cohort(names=HOSTILE, planted=0)
+    X = np.exp(X / 3 + np.linspace(3, 12, 40))
+    X.iloc[0, 3:], X.iloc[1], X.iloc[2] = np.nan, X.iloc[1] * 1000, X.iloc[3]
+    X.index = y.index = [*HOSTILE, *X.index[len(HOSTILE) :]]
+    samples = pd.DataFrame({"<b>$t$</b>": y, "plate": HOSTILE * 10, "run order": range(60)})
+    return pw.qc(pd.concat([X, X[-3:].set_axis(["QC1", "QC2", "QC3"])]), samples=samples, target="<b>$t$</b>", jobs=1)
+
+
 def _large():
     X, y = cohort(n=1100, p=110, planted=100, effect=0.4, names=[LONG.format(j) for j in range(105)])
     options = QUICK | {"permutations": 0, "models": "LR", "min_features": 100, "max_features": 100}
@@ -91,6 +100,7 @@ KINDS = {
     "validation of strata": lambda runs: runs["stratified"].validate(*cohort(seed=5), stratum="F"),
     "validation, one class": lambda runs: runs["binary"].validate(*(each[::2] for each in cohort(seed=5))),
     "prediction": lambda runs: runs["multiclass"].validate(cohort(seed=5)[0]),
+    "quality": lambda runs: _quality(),
     "comparison": lambda runs: pw.compare({"a": runs["binary"], HOSTILE[0]: runs["hostile"], "c" * 90: HOSTILE}),
 }
 

@@ -6,6 +6,7 @@ from typing import Any
 from panelwise.analyses.compare.options import CompareOptions
 from panelwise.analyses.discover.options import DiscoverOptions
 from panelwise.analyses.published.options import PublishedOptions
+from panelwise.analyses.qc.options import QcOptions
 from panelwise.analyses.stratify.options import StratifyOptions
 from panelwise.analyses.validate.options import PredictOptions
 from panelwise.options.context import ContextOptions
@@ -80,8 +81,13 @@ class PredictCall(_NewSamples, PredictOptions, ReadOptions, RunOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
+class QcCall(_Training, QcOptions, ReadOptions, RunOptions):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
 class CompareCall(CompareOptions, OutputOptions):
     pass
 
 
-AnalysisCall = DiscoverCall | PublishedCall | StratifyCall | PredictCall
+AnalysisCall = QcCall | DiscoverCall | PublishedCall | StratifyCall | PredictCall

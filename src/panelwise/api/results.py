@@ -4,6 +4,7 @@ from panelwise.analyses.common.record import Record
 from panelwise.analyses.compare.summary import CompareSummary
 from panelwise.analyses.discover.summary import DiscoverSummary
 from panelwise.analyses.published.summary import PublishedSummary
+from panelwise.analyses.qc.summary import QcSummary
 from panelwise.analyses.stratify.summary import StratifySummary
 from panelwise.analyses.validate.summary import PanelSummary
 from panelwise.api.predicting import PredictResult, ResultWithPanel
@@ -88,6 +89,22 @@ class CompareResult(Result, CompareSummary):
     """
 
 
+class QcResult(Result, QcSummary):
+    """What `qc` returns. It is a `Result`.
+
+    Attributes
+    ----------
+    samples : DataFrame
+        A row for each sample, with its ``flags`` (empty if it has none), their ``details``, and its measures.
+    flagged : list of str
+        The samples with any flag.
+    failed : list of str
+        Those of them that have plainly failed, and that no analysis fits to.
+    quality : Quality
+        The checks of the whole table: ``sex``, ``drift``, ``precision`` and ``batch_share``. Every analysis has this.
+    """
+
+
 class SavedPanel(ResultWithPanel, PanelSummary):
     """A panel.json that was opened on its own. It has `predict` and `validate`, but no tables or report.
 
@@ -104,6 +121,7 @@ _RESULTS: dict[str, type[Result]] = {
     "stratify": StratifyResult,
     "predict": PredictResult,
     "compare": CompareResult,
+    "qc": QcResult,
     "panel": SavedPanel,
 }
 

@@ -1,21 +1,23 @@
 """The steps that every analysis shares: reading, workers, provenance, saving."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
 from panelwise import readers, streams
 from panelwise.analyses.common.record import Record
-from panelwise.analyses.common.summary import CohortSummary
+from panelwise.analyses.common.summary import TableSummary
+from panelwise.analyses.qc.assessment import Assessment, assess
+from panelwise.analyses.qc.run import with_quality
 from panelwise.api import provenance
 from panelwise.api.calls import AnalysisCall
 from panelwise.api.objects import as_columns
 from panelwise.api.progress import ProgressDisplay
 from panelwise.api.result import Result
 from panelwise.dataset import Dataset
-from panelwise.errors import Cancelled
+from panelwise.errors import Cancelled, InputError
 from panelwise.execution.checkpoints import Checkpoints
 from panelwise.execution.progress import Progress
 from panelwise.execution.workers import Workers, job_count
@@ -23,6 +25,7 @@ from panelwise.options.reading import ReadOptions
 from panelwise.report import terminal
 from panelwise.storage import Folder
 from panelwise.study.question import Question
+from panelwise.study.sample_checks import FEWEST_SAMPLES
 
 
 class Run[Call: AnalysisCall]:
@@ -34,6 +37,7 @@ class Run[Call: AnalysisCall]:
         self.arguments = list(arguments)
         self.inputs: list[dict[str, str]] = []
         self.how_read = ""
+        self.assessment: Assessment | None = None
         self.said: list[str] = []  # the notes that were printed on the way
         self.folder = None if call.out is None else Folder(call.out, call.overwrite)
         if self.folder:
@@ -54,7 +58,17 @@ class Run[Call: AnalysisCall]:
         self.said = list(data.notes)
         if self.call.cancel is not None and self.call.cancel.is_set():
             raise Cancelled("The run was cancelled after the data were read.")
+        if self.command != "qc" and data.n_samples >= FEWEST_SAMPLES:
+            self._assess(data)
         return data
+
+    def _assess(self, data: Dataset) -> None:
+        """A column that does not exist is for the analysis to refuse, in its own words."""
+        asked = {name: getattr(self.call, name) for name in ("target", "batch", "groups") if hasattr(self.call, name)}
+        with Workers():  # this limits the threads of numerical libraries
+            with suppress(InputError):
+                self.assessment = assess(data, **asked)
+            self.assessment = self.assessment or assess(data)
 
     def read_another(self, source: Any, samples: Sequence[Any], like: Dataset) -> Dataset:
         """A second cohort, shaped as the first was."""
@@ -99,7 +113,8 @@ class Run[Call: AnalysisCall]:
                 workers.meanwhile(import_module, "panelwise.report.page")
             yield workers
 
-    def finish[AnyResult: Result](self, record: Record[CohortSummary], kind: type[AnyResult]) -> AnyResult:
+    def finish[AnyResult: Result](self, record: Record[TableSummary], kind: type[AnyResult]) -> AnyResult:
+        record = with_quality(record, self.assessment) if self.assessment else record
         summary = replace(
             record.summary,
             reading=self.how_read,

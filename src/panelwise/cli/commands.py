@@ -9,7 +9,16 @@ from typing import Annotated, Any
 from cyclopts import App, Parameter
 
 import panelwise as pw
-from panelwise.api.calls import CompareCall, DemoCall, DiscoverCall, PredictCall, PublishedCall, ReadCall, StratifyCall
+from panelwise.api.calls import (
+    CompareCall,
+    DemoCall,
+    DiscoverCall,
+    PredictCall,
+    PublishedCall,
+    QcCall,
+    ReadCall,
+    StratifyCall,
+)
 from panelwise.cli.parameters import MAIN, with_options
 from panelwise.errors import InputError
 
@@ -64,6 +73,16 @@ def inspect(
     # The other commands save their results. Here the printed text is all there is.
     if failure := getattr(sys.stdout, "failure", None):
         raise InputError(f"The description could not be written: {failure.strerror}. Free space, and try again.")
+
+
+@app.command(sort_key=1.5)
+@with_options(QcCall, main=["samples", "target", "batch", "run_order"])
+def qc(data: Data, /, *, out: Out = Path("panelwise-qc"), **options: Any) -> None:
+    """Check the samples' quality: failures, duplicates, mix-ups of sex, batches, drift and precision.
+
+    Example: panelwise qc serum.adat --samples clinical.xlsx --target relapse --out checks
+    """
+    pw.qc(_source(data), out=out, verbose=True, **options)
 
 
 @app.command(sort_key=2)

@@ -35,6 +35,7 @@ class QuestionOptions(GroupingOptions):
         "str, Series or array",
     )
     positive: Label | None = setting(None, "The level that counts as positive, or as the event.")
+    keep_failed: bool = setting(False, "Fit also to the samples that plainly failed the quality checks.")
     task: Literal["auto", "binary", "multiclass", "regression", "survival"] = setting(
         "auto", "The kind of target, if not the inferred one."
     )

@@ -1,7 +1,6 @@
 """The last steps that every format shares: ids, annotations and controls."""
 
 import re
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace

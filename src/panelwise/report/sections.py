@@ -27,6 +27,7 @@ _CHECKS = Section("shared/checks", "Checks")
 _MARKERS = Section("shared/markers", "The markers in detail")
 _CONTEXT = Section("shared/context", "Biological context", lambda record: record.summary.context is not None)
 _COHORT = Section("shared/cohort", "Samples and features")
+_QUALITY = Section("shared/quality", "Quality of the samples", lambda record: record.summary.quality is not None)
 _TERMS = Section("shared/terms", "Terms")
 
 SECTIONS: dict[str, list[Section]] = {
@@ -38,6 +39,7 @@ SECTIONS: dict[str, list[Section]] = {
         _CHECKS,
         _MARKERS,
         _CONTEXT,
+        _QUALITY,
         _COHORT,
         Section("discover/formula", "The panel's formula"),
         _TERMS,
@@ -49,6 +51,7 @@ SECTIONS: dict[str, list[Section]] = {
         _CHECKS,
         _MARKERS,
         _CONTEXT,
+        _QUALITY,
         _COHORT,
         _TERMS,
         Section("published/methods", "Methods"),
@@ -59,6 +62,7 @@ SECTIONS: dict[str, list[Section]] = {
         _CHECKS,
         _MARKERS,
         _CONTEXT,
+        _QUALITY,
         _COHORT,
         _TERMS,
         Section("stratify/methods", "Methods"),
@@ -69,9 +73,15 @@ SECTIONS: dict[str, list[Section]] = {
         _THRESHOLD,
         _CHECKS._replace(applies=_is_validation),
         Section("predict/predictions", "Predictions"),
+        _QUALITY,
         _COHORT,
         _TERMS,
         Section("predict/methods", "Methods"),
+    ],
+    "qc": [
+        _QUALITY._replace(heading="Flags"),
+        Section("qc/measures", "Sample by sample"),
+        Section("qc/methods", "Methods"),
     ],
     "compare": [
         Section("compare/shared"),

@@ -186,6 +186,12 @@ def _compare(record: Record[CompareSummary]) -> list[list[str]]:
     return [aligned([("first", "second", "shared", "expected by chance", "p-value"), *rows]), _wrapped(shared, "")]
 
 
+def _qc(record: Record) -> list[list[str]]:
+    flagged = record.tables["samples"].query("flags != ''").sort_values("failed", ascending=False, kind="stable")
+    rows = [(row.sample_id, "failed" if row.failed else "check", row.flags) for row in flagged.itertuples()]
+    return [aligned([("sample", "judged", "flags"), *rows]) if rows else []]
+
+
 def _context(record: Record) -> list[str]:
     lines = []
     if "enrichment" in record.tables:
@@ -197,6 +203,7 @@ def _context(record: Record) -> list[str]:
 
 
 _DETAILS: dict[str, Callable[[Record], list[list[str]]]] = {
+    "qc": _qc,
     "compare": _compare,
     "stratify": _stratify,
     "discover": _discover,

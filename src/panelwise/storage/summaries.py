@@ -8,6 +8,7 @@ from panelwise.analyses.common.summary import Summary
 from panelwise.analyses.compare.summary import CompareSummary
 from panelwise.analyses.discover.summary import DiscoverSummary
 from panelwise.analyses.published.summary import PublishedSummary
+from panelwise.analyses.qc.summary import QcSummary
 from panelwise.analyses.stratify.summary import StratifySummary
 from panelwise.analyses.validate.summary import PanelSummary, PredictSummary
 from panelwise.storage import migrations
@@ -19,6 +20,7 @@ _SUMMARIES: dict[str, type[Summary]] = {
     "stratify": StratifySummary,
     "predict": PredictSummary,
     "compare": CompareSummary,
+    "qc": QcSummary,
     "panel": PanelSummary,
 }
 

@@ -25,6 +25,7 @@ from panelwise.study.outcome.coded import Outcome, Target, as_logs
 from panelwise.study.related.patients import FEWEST_PATIENTS
 from panelwise.study.role import Role
 from panelwise.study.roles import FEWEST_IN_CLASS, Roles, guess_roles
+from panelwise.study.sample_checks import without_failed
 from panelwise.study.study import Study
 
 _WHY_PRESUMED_A_BATCH = "much of the signal lay between its levels"
@@ -94,6 +95,7 @@ def build_study(
 
     flow = Flow(data)
     rows = _usable_samples(data, outcome, required, flow)
+    rows = rows if asked.keep_failed else without_failed(data, rows, outcome.columns, flow)
     rows = rows if as_published else _by_name(data.samples.index, rows)
     data, is_candidate = _set_aside(data, outcome, [*required, *_grouping_columns(data, asked)], flow)
     n_features = int(is_candidate.sum())

@@ -10,9 +10,14 @@ import numpy as np
 import pandas as pd
 
 from panelwise.dataset import Dataset
+from panelwise.errors import listing
+from panelwise.notices import note
 from panelwise.preprocessing import scales
 from panelwise.preprocessing.loading import centred_ranks, row_medians
+from panelwise.spelling import option
+from panelwise.study.flow import Flow
 from panelwise.study.related.likeness import probe_of, unit_rows
+from panelwise.wording import counted
 
 FEWEST_SAMPLES = 10
 # With fewer features, a patient's biology could move most of them.
@@ -24,7 +29,8 @@ _PRESENT = (0.6, 0.25)  # the share of the common features that a sample has
 _FOLD = (8.0, 100.0)  # times the usual signal, or that fraction of it
 _DISTANCE = (4.0, 10.0)  # robust standard deviations between a sample and the cohort, in its median feature
 _LIKENESS = (0.75, 0.4)  # as a share of the usual likeness
-_CLEAR_PROFILE = 0.5  # the usual likeness from which a profile exists. Standardised features have none
+# The usual likeness that a profile needs. Standardised features have none, and a gut may lose a loose one to disease.
+_CLEAR_PROFILE = (0.5, 0.7)
 _LARGEST_ACCIDENT = (4, 0.05)  # samples, or share of them. More with one fault are a batch or a kind of sample
 
 
@@ -85,7 +91,9 @@ def _measure(data: Dataset, name: str, features: np.ndarray) -> LayerMeasures:
         deviations = np.where(has_value[is_common], common - row_medians(common)[:, None], np.nan)
         spreads = robust_spread(deviations)
         signal = row_medians(deviations.T)
-        distance = row_medians(abs(deviations[spreads > 0] / spreads[spreads > 0, None]).T) if spreads.any() else unknown
+        distance = (
+            row_medians(abs(deviations[spreads > 0] / spreads[spreads > 0, None]).T) if spreads.any() else unknown
+        )
     elif is_linear and len(features) >= _FEWEST_FEATURES and not (as_read < 0).any():
         totals = np.log2(np.nansum(as_read, axis=0).clip(1e-300))  # a sparse table, as of microbes
         signal = (totals - np.median(totals)).clip(-30)
@@ -122,9 +130,20 @@ def findings(layers: list[LayerMeasures]) -> list[Finding]:
     return found
 
 
-def failed_samples(data: Dataset, ignored: Collection[str] = ()) -> dict[int, str]:
-    """The place of each sample that has plainly failed, with what is wrong."""
-    return {each.sample: each.flag for each in findings(measure_layers(data, ignored)) if each.has_failed}
+def without_failed(data: Dataset, rows: np.ndarray, ignored: Collection[str], flow: Flow) -> np.ndarray:
+    """The `rows` that have not plainly failed. They are judged among all samples, with an outcome or without."""
+    found = findings(measure_layers(data, ignored))
+    failed = {each.sample: each.flag for each in found if each.has_failed and each.sample in rows}
+    if not failed:
+        return rows
+    names = list(data.samples.index[list(failed)])
+    text = (
+        f"Left out {counted(len(names), 'sample')} that plainly failed ({', '.join(dict.fromkeys(failed.values()))}): "
+        f"{listing(names)}. {option('keep_failed', True)} keeps them."
+    )
+    flow.notices.append(note("samples_failed", text, "keep_failed", samples=names))
+    flow.add("Without failed samples", samples=len(rows) - len(failed))
+    return rows[~np.isin(rows, list(failed))]
 
 
 def _outlying(measure: np.ndarray) -> np.ndarray:
@@ -180,10 +199,10 @@ def _distance(layer: LayerMeasures) -> list[Finding]:
 
 def _profile(layer: LayerMeasures) -> list[Finding]:
     usual = float(row_medians(layer.likeness[None])[0])
-    if usual < _CLEAR_PROFILE:
+    if usual < _CLEAR_PROFILE[0]:
         return []
     is_flagged = (layer.likeness < _LIKENESS[0] * usual) & (_outlying(layer.likeness) < 0)
-    has_failed = is_flagged & (layer.likeness < _LIKENESS[1] * usual)
+    has_failed = is_flagged & (layer.likeness < _LIKENESS[1] * usual) & (usual >= _CLEAR_PROFILE[1])
     # A sample that resembles two others is of a rare kind, and no accident.
     has_failed[has_failed] = (layer.profiles[has_failed] @ layer.profiles.T > _LIKENESS[0] * usual).sum(axis=1) < 3
     detail = f"its correlation with the cohort's profile is {{:z.2f}}, where {usual:.2f} is usual"

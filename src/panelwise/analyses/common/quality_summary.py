@@ -34,7 +34,7 @@ class Precision(Fields):
 
 @dataclass(frozen=True, eq=False)
 class Quality(Fields):
-    """The samples that are `flagged`, and those of them that have plainly `failed`. A check that could not run is None."""
+    """The `flagged` samples, and those of them that plainly `failed`. A check that could not run is None."""
 
     n_samples: int
     flagged: list[str]

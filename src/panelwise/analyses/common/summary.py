@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from panelwise.analyses.common.quality_summary import Quality
 from panelwise.dataset import Dataset
 from panelwise.fields import Fields
 from panelwise.notices import Notice, note
@@ -97,19 +98,26 @@ class Summary:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class CohortSummary(Summary):
+class TableSummary(Summary):
+    """Of anything that reads an omics table."""
+
+    n_samples: int
+    n_features: int
+    reading: str = ""
+    quality: Quality | None = None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class CohortSummary(TableSummary):
     """Of any analysis of one cohort."""
 
     task: str
     target: TargetSummary
     chance: float
-    n_samples: int
-    n_features: int
     n_patients: int | None = None
     groups: str | None = None
     batch: list[str] = field(default_factory=list)
     flow: list[FlowStep] = field(default_factory=list)
-    reading: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -46,6 +46,7 @@ def assess(
     run_order: str | None = None,
 ) -> Assessment:
     """The `target` is only copied into the table, for a plot."""
+    target = target and str(data.column(target).name)
     layers = measure_layers(data, [target] if target else [])
     found = findings(layers)
     has_failed = np.isin(np.arange(data.n_samples), [each.sample for each in found if each.has_failed])

@@ -11,7 +11,17 @@ from matplotlib.figure import Figure
 
 from panelwise.analyses.common.record import Record
 from panelwise.analyses.validate.summary import PredictSummary
-from panelwise.report.figures import canvas, context, evidence, heat_maps, markers, overlap, predictions, strata
+from panelwise.report.figures import (
+    canvas,
+    context,
+    evidence,
+    heat_maps,
+    markers,
+    overlap,
+    predictions,
+    quality,
+    strata,
+)
 from panelwise.report.figures.style import HALF, house_style
 
 Draw = Callable[[Record], Axes]
@@ -62,6 +72,7 @@ def available(record: Record) -> dict[str, Draw]:
         overlap.venn: 2 <= lists <= 3,
         overlap.upset: lists >= 3,
     }
+    applies |= quality.applying(record)
     return {draw.__name__: draw for draw, applying in applies.items() if applying}
 
 
