@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from scipy.stats import false_discovery_control, spearmanr
 from sklearn.decomposition import PCA
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import r2_score
 
 import panelwise as pw
 from panelwise.cli import main
@@ -132,7 +134,7 @@ def test_precision_is_that_of_the_qc_samples():
     found = pw.qc(pd.concat([X, pools]))
     assert found.n_samples == 60
     np.testing.assert_allclose(found.precision["cv"], pools.std() / pools.mean())
-    joined = pw.qc({"a": pd.concat([X, pools]), "b": X}).precision.set_index("feature")["cv"]
+    joined = pw.qc({"a": pw.read(pd.concat([X, pools])), "b": X}).precision.set_index("feature")["cv"]
     assert joined["a:G0"] == pytest.approx(found.precision["cv"][0]) and np.isnan(joined["b:G0"])
 
 
@@ -143,7 +145,9 @@ def test_the_components_agree_with_scikit_learn():
     X.loc[plate == "B", "G61":"G90"] += 1.5
     found, reference = pw.qc(X, samples=plate.to_frame()), PCA(2).fit((X - X.mean()) / X.std())
     np.testing.assert_allclose(found.quality.explained, reference.explained_variance_ratio_, rtol=0.01)
-    assert found.quality.batch == "plate" and found.quality.batch_share > 0.8
+    scores, plates = reference.transform((X - X.mean()) / X.std()), pd.get_dummies(plate)
+    between = r2_score(scores, LinearRegression().fit(plates, scores).predict(plates), multioutput="variance_weighted")
+    assert found.quality.batch == "plate" and found.quality.batch_share == pytest.approx(between, abs=0.02)
 
 
 def test_too_few_samples_are_refused():
