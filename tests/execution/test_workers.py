@@ -45,7 +45,7 @@ def test_an_interrupted_run_goes_on_from_its_finished_folds(monkeypatch, tmp_pat
     assert not (tmp_path / "result.json").exists()
     next((tmp_path / ".checkpoints").iterdir()).write_bytes(b"PK cut short")
 
-    monkeypatch.setattr(estimate, "fit_baselines", lambda training: folds.append(1) or original(training))
+    monkeypatch.setattr(estimate, "fit_baselines", lambda *given: folds.append(1) or original(*given))
     resumed = run(SMALL, **OPTIONS, out=tmp_path)
     assert essence(resumed) == expected
     assert len(folds) == resumed.design.folds * resumed.design.repeats - 13 + 1

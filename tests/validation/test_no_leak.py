@@ -9,8 +9,10 @@ import pytest
 from simulate import World
 
 import panelwise as pw
+from panelwise.analyses.discover import stand_ins
 from panelwise.analyses.discover.method import method_for
 from panelwise.analyses.discover.options import DiscoverOptions
+from panelwise.analyses.discover.shape import Shape
 from panelwise.analyses.published import audit as auditing
 from panelwise.analyses.published import protocol
 from panelwise.analyses.stratify import procedure as strata
@@ -23,6 +25,7 @@ from panelwise.study import splits
 from panelwise.study.question import build_study
 from panelwise.validation import choice, estimate, fold, permutation
 from panelwise.validation import method as methods
+from panelwise.validation.baselines import Rivals
 from panelwise.validation.models import Markers
 
 TRAIN, TEST = np.arange(36), np.arange(36, 48)
@@ -58,7 +61,7 @@ def small_method(study, vote="smooth"):
 
 
 def candidates(study, vote="smooth"):
-    estimate._score_candidates(study, (TRAIN, TEST, small_method(study, vote), True))
+    estimate._score_candidates(study, (TRAIN, TEST, small_method(study, vote), Rivals()))
 
 
 def calibrated(study):
@@ -68,6 +71,26 @@ def calibrated(study):
 
 def signal_test(study):
     permutation._fold_scores(study, (TRAIN, TEST, study.y[None], smooth_vote.SmoothVote()))
+
+
+def shaped(study, shape):
+    method = method_for(study, DiscoverOptions(max_features=4), shape)
+    estimate._score_candidates(study, (TRAIN, TEST, method, shape.rivals))
+    estimate._predict(study, (TRAIN, TEST, method, method.candidates[-1], Markers(np.arange(3), np.ones(3))))
+    permutation._fold_scores(study, (TRAIN, TEST, study.y[None], method.selectors[0]))
+
+
+def steered(study):
+    shaped(study, Shape((95,), candidates=tuple(range(0, 120, 2)), swaps=((0, 7),), signatures={"old": (1, 100)}))
+
+
+def fixed_panel(study):
+    shaped(study, Shape((1, 95), is_fixed=True))
+
+
+def priced_swaps(study):
+    markers = Markers(np.arange(3), np.ones(3))
+    stand_ins._score_swaps(study, (TRAIN, TEST, "LR", markers.first(2), markers, ((0, 95), (0, 1))))
 
 
 def audit(study):
@@ -92,7 +115,7 @@ def all_that_is_fitted(stage, study):
         return fits[-1]
 
     with pytest.MonkeyPatch.context() as patch:
-        for module in (estimate, permutation, auditing, strata):
+        for module in (estimate, permutation, auditing, strata, stand_ins):
             patch.setattr(module, "run_fold", recorded)
         stage(study)
     assert fits
@@ -114,6 +137,11 @@ def test_discover_fits_nothing_to_held_out_samples(task, stage):
     assert not leaks(stage, raw_cohort(task))
 
 
+@pytest.mark.parametrize("stage", [steered, fixed_panel, priced_swaps])
+def test_a_shaped_panel_fits_nothing_to_held_out_samples(stage):
+    assert not leaks(stage, raw_cohort())
+
+
 @pytest.mark.parametrize(
     "stage", [lambda study: candidates(study, "papers"), audit, stratified], ids=["vote", "audit", "strata"]
 )
@@ -128,11 +156,23 @@ def test_the_papers_procedures_fit_nothing_to_held_out_samples(stage):
         (candidates, methods, "fit_model"),
         (candidates, estimate, "fit_baselines"),
         (calibrated, methods, "_unseen_scores"),
+        (steered, methods.Method, "rank"),
+        (priced_swaps, stand_ins, "fit_model"),
         (audit, auditing, "best_cell"),
         (stratified, strata, "_ranking"),
         (stratified, strata, "fit_lists"),
     ],
-    ids=["selection", "model", "baselines", "calibration", "the audit's winner", "a stratum's list", "its model"],
+    ids=[
+        "selection",
+        "model",
+        "baselines",
+        "calibration",
+        "a shaped search",
+        "a swap",
+        "the audit's winner",
+        "a stratum's list",
+        "its model",
+    ],
 )
 def test_a_step_that_is_given_all_samples_is_caught(monkeypatch, stage, module, name):
     honest, everyone = getattr(module, name), []

@@ -9,6 +9,7 @@ from panelwise.analyses.published import run as publication
 from panelwise.analyses.stratify import run as stratification
 from panelwise.api.calls import DemoCall, DiscoverCall, PredictCall, PublishedCall, ReadCall, StratifyCall
 from panelwise.api.context import Context
+from panelwise.api.named_markers import NamedMarkers
 from panelwise.api.predicting import PredictResult, apply_panel
 from panelwise.api.result import Result
 from panelwise.api.results import DiscoverResult, PublishedResult, StratifyResult, result_of
@@ -60,8 +61,10 @@ def _discover(run: Run[DiscoverCall], *notes: str) -> DiscoverResult:
     question = build_study(data, asked, preparation_from(asked), asked.seed, covariates=asked.covariates)
     del data  # the question holds its own copy
     context = Context(asked, question.data)
+    named = NamedMarkers(asked, question)
+    run.add_inputs(named.sources)
     with run.workers(question) as workers:
-        record = discovery.discover(question, asked, workers)
+        record = discovery.discover(question, asked, named.shape, workers)
     return run.finish(context.added_to(record), DiscoverResult)
 
 

@@ -20,6 +20,8 @@ class DiscoverResult(ResultWithPanel, DiscoverSummary):
         The markers' ids, best first. ``tables["panel"]`` has their effects and error rates.
     references : list of str
         Other features that an assay must measure, to remove each sample's loading.
+    shape : ShapeSummary
+        The markers that were ``forced`` in, the ``swaps`` and the ``signatures``, by the features' ids.
     estimate : Estimate
         The main metric in unseen samples: ``metric``, ``value``, and the 95% interval from ``low`` to ``high``.
     signal : bool or None
@@ -27,11 +29,11 @@ class DiscoverResult(ResultWithPanel, DiscoverSummary):
     p_value : float or None
         Of that test.
     stability : float
-        1 if every fold chose the same markers, and about 0 if they chose at random.
+        1 if every fold chose the same markers, and about 0 if they chose at random. None for a named panel.
     metrics : dict of MetricInterval
         All metrics by name, such as ``"sensitivity"``.
     baselines : list of Baseline
-        Simpler models on the same folds, with the panel's gain over each.
+        Simpler models and any signatures on the same folds, with the panel's gain over each.
     suspects : list of str
         Samples whose prediction confidently contradicts their outcome.
     threshold : float or None

@@ -76,11 +76,15 @@ class Run[Call: AnalysisCall]:
         options = self.call.only(ReadOptions)
         options = replace(options, samples=samples or options.samples, complete=False, **left_to_recipe)
         data = readers.read(source, options, expected_features=like.features.index, replayed=like.reading)
-        self.inputs += provenance.checksums(data)
-        if self.folder:
-            self.folder.spare(each["file"] for each in data.sources)
+        self.add_inputs(provenance.checksums(data))
         self._say(f"Validation set. {readers.summary_line(data)}")
         return data
+
+    def add_inputs(self, sources: Sequence[dict[str, str]]) -> None:
+        """Further files that were read: they are recorded, and never written over."""
+        self.inputs += sources
+        if self.folder:
+            self.folder.spare(each["file"] for each in sources)
 
     @contextmanager
     def workers(self, question: Question) -> Iterator[Workers]:

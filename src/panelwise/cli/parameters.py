@@ -19,6 +19,7 @@ from panelwise.options.preparation import PrepareOptions
 from panelwise.options.question import QuestionOptions
 from panelwise.options.reading import ReadOptions
 from panelwise.options.running import RunOptions
+from panelwise.options.shape import ShapeOptions
 
 _ONLY_IN_PYTHON = ("verbose", "progress", "cancel")
 MAIN = Group("Most runs need only these", sort_key=0)
@@ -26,6 +27,7 @@ _METHOD = Group("The method", sort_key=2)
 _GROUPS: dict[type[Options], Group] = {
     QuestionOptions: Group("The question and the study's design", sort_key=1),
     OperatingOptions: Group("The threshold and the prevalence", sort_key=2.5),
+    ShapeOptions: Group("Choosing the markers", sort_key=1.5),
     PrepareOptions: Group("Preprocessing", sort_key=3),
     ReadOptions: Group("Reading and shaping the data", sort_key=4),
     ContextOptions: Group("Biological context", sort_key=5),

@@ -49,3 +49,9 @@ def residuals(values: np.ndarray, covariates: np.ndarray) -> np.ndarray:
     basis = vectors[:, is_independent].astype(values.dtype)
     fitted = (values.T @ basis) @ basis.T
     return np.subtract(values.T, fitted, out=fitted).T
+
+
+def without_rounding(left: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Zero, in place, the columns of which only rounding is `left`, so that no selector can pick them."""
+    left[:, np.einsum("ij,ij->j", left, left) <= 1e-8 * np.einsum("ij,ij->j", values, values)] = 0
+    return left

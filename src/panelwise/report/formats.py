@@ -1,6 +1,7 @@
 """Numbers and words as the page shows them."""
 
 import re
+import shlex
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -63,6 +64,11 @@ def whole_number(value: float | None) -> str:
     return MISSING if pd.isna(value) else f"{value:,.0f}"
 
 
+def after_flag(value: str) -> str:
+    """A value as it is typed after its flag. A separate word that starts with a dash would be read as another flag."""
+    return ("=" if value.startswith("-") else " ") + shlex.quote(value)
+
+
 def rows(table: pd.DataFrame, most: int | None = None) -> list[dict[str, Any]]:
     return table[:most].to_dict("records")
 
@@ -81,5 +87,6 @@ FILTERS: dict[str, Any] = {
         interval,
         and_list,
         rows,
+        after_flag,
     )
 }

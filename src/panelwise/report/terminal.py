@@ -18,12 +18,14 @@ from panelwise.analyses.validate.summary import PredictSummary
 from panelwise.dataset import Dataset
 from panelwise.errors import listing
 from panelwise.report.measures import measure_name
+from panelwise.spelling import option
 from panelwise.study.question import Question
 from panelwise.tasks import TASKS
 from panelwise.wording import counted, number, with_interval
 
 _WIDTH = 110
 _MOST_ROWS = 25
+_MOST_STAND_INS = 5
 _WIDEST_CELL = 60
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # in a name, these could drive the terminal
 
@@ -92,15 +94,23 @@ def marker_lines(title: str, table: pd.DataFrame) -> list[str]:
     return [title, *aligned([list(columns), *zip(*columns.values(), strict=True)])]
 
 
-def _comparisons(title: str, table: pd.DataFrame, metric: str) -> list[str]:
-    rows = [
-        (
-            row.iloc[0],
-            number(row["value"]),
-            f"{row['difference']:+z.2f} ({row['difference_low']:z.2f} to {row['difference_high']:z.2f})",
-        )
-        for _, row in table.iterrows()
+def _difference(row: pd.Series) -> str:
+    return f"{row['difference']:+z.2f} ({row['difference_low']:z.2f} to {row['difference_high']:z.2f})"
+
+
+def _stand_ins(table: pd.DataFrame, metric: str) -> list[str]:
+    """The closest for each marker. What is to be typed is never shortened."""
+    closest = table.drop_duplicates("marker")[:_MOST_STAND_INS]
+    lines = [
+        f"  {row['stand_in']} for {row['marker']}: {_difference(row)}, with {option('swap', row['swap'])}"
+        for _, row in closest.iterrows()
     ]
+    more = f"; the report has {len(table) - len(closest):,} more" * (len(table) > len(closest))
+    return [f"Stand-ins, and the change in {metric} (95% interval) that each would bring{more}:", *lines]
+
+
+def _comparisons(title: str, table: pd.DataFrame, metric: str) -> list[str]:
+    rows = [(row.iloc[0], number(row["value"]), _difference(row)) for _, row in table.iterrows()]
     return aligned([(title, metric, "the panel's gain (95% interval)"), *rows])
 
 
@@ -114,11 +124,13 @@ def _discover(record: Record[DiscoverSummary]) -> list[list[str]]:
     tables = record.tables
     estimate = record.summary.estimate
     title = "Unsupported panel" if tables["panel"]["supported"].eq(False).any() else "Panel"
+    panel = tables["panel"].drop(columns="frequency") if summary.shape.is_fixed else tables["panel"]
     model = TASKS[summary.task].models[summary.model].description
     stability = f"Stability {number(summary.stability)} (1 if every fold chose the same markers, 0 if at random)"
     headline = f"The panel's {estimate.metric} is {with_interval(estimate)}. Beside simpler models:"
     return [
-        [*marker_lines(f"{title}, fitted with {model}", tables["panel"]), f"  {stability}"],
+        marker_lines(f"{title}, fitted with {model}", panel) + [f"  {stability}"] * (not summary.shape.is_fixed),
+        _stand_ins(tables["stand_ins"], estimate.metric) if "stand_ins" in tables else [],
         [headline, *_comparisons("baseline", tables["baselines"], estimate.metric)],
         _comparisons("layer alone", tables["layers"], estimate.metric) if "layers" in tables else [],
         _suspects(summary.suspects),

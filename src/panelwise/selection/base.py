@@ -3,13 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
 from panelwise.preprocessing import Layer
 from panelwise.study.study import Design
 from panelwise.tasks import Task
+
+Swaps = tuple[tuple[int, int], ...]  # each a feature and its replacement, applied in turn
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Ranking:
     # A linear model multiplies each marker by this before its ridge penalty, so a smaller one is shrunk more.
     penalty_weights: np.ndarray
     columns: Mapping[str, np.ndarray] = field(default_factory=dict)  # for ranking.csv
+    n_forced: int = 0  # the first so many are in every panel
+    swaps: Swaps = ()  # still to be made, once the markers are chosen
 
     @classmethod
     def from_scores(cls, scores: np.ndarray) -> Ranking:
@@ -48,13 +52,32 @@ class Ranking:
         features = best_first(scores)
         return cls(features, scores[features], np.ones(len(features)), {"score": scores[features]})
 
+    def take(self, places: np.ndarray) -> Ranking:
+        return replace(
+            self,
+            features=self.features[places],
+            scores=self.scores[places],
+            penalty_weights=self.penalty_weights[places],
+            columns={name: column[places] for name, column in self.columns.items()},
+        )
+
+    def after_swaps(self) -> Ranking:
+        if not self.swaps:
+            return self
+        places, features = swapped(self.features, self.swaps)
+        return replace(self.take(places), features=features, swaps=())
+
 
 class Selector(ABC):
     """Subclass it as a frozen dataclass, whose fields are its settings. Only `rank` and `describe` must be written."""
 
-    # True if a ranking's scores say how much each feature adds to those before it. The panel's size then follows from
-    # them. Otherwise cross-validation chooses it.
-    estimates_gains: ClassVar[bool] = False
+    @property
+    def estimates_gains(self) -> bool:
+        """Whether a ranking's scores say how much each feature adds to those before it.
+
+        The panel's size then follows from them. Otherwise cross-validation chooses it.
+        """
+        return False
 
     @abstractmethod
     def rank(self, data: SelectionData, size: int) -> Ranking:
@@ -92,6 +115,14 @@ class Selector(ABC):
         """`describe`, for `shares_chosen`."""
         over = f"over {repeats} × {folds} training folds"
         return f"how often, {over}, they were among the best {size} by {self.describe(task)}"
+
+
+def swapped(features: np.ndarray, swaps: Swaps) -> tuple[np.ndarray, np.ndarray]:
+    """The places that remain, and their features after the swaps. One that then stands twice keeps its first place."""
+    for old, new in swaps:
+        features = np.where(features == old, new, features)
+    places = np.sort(np.unique(features, return_index=True)[1])
+    return places, features[places]
 
 
 def best_first(scores: np.ndarray) -> np.ndarray:

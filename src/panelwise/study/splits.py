@@ -21,6 +21,7 @@ class Stream(IntEnum):
     STRATIFY = auto()
     TIES = auto()
     THINNING = auto()
+    HINDSIGHT = auto()
 
 
 def generator(seed: int, stream: Stream, *unit: int) -> np.random.Generator:

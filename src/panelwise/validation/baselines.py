@@ -1,5 +1,7 @@
 """Simpler alternatives to the panel, fitted on the same training parts."""
 
+from dataclasses import dataclass, field, replace
+
 import numpy as np
 
 from panelwise.kernels.lasso import Folds, lasso_cv
@@ -10,11 +12,38 @@ from panelwise.study.splits import Stream, as_splits, generator
 from panelwise.validation.fold import Predictor, Training
 from panelwise.validation.models import BARELY_SHRUNK, Markers, fit_model, for_plain_inputs, input_weights
 
-BASELINES = ("best single marker", "plain LASSO", "all features", "covariates alone")
+COVARIATES_ALONE = "covariates alone"
+BASELINES = ("best single marker", "plain LASSO", "all features", COVARIATES_ALONE)
 _LARGE = 500  # samples from which one tuning split is precise enough
 
 
-def fit_baselines(training: Training) -> list[Predictor]:
+@dataclass(frozen=True)
+class Rivals:
+    """What the user adds to the usual baselines."""
+
+    among: tuple[int, ...] | None = None  # the only features that those may use
+    signatures: dict[str, tuple[int, ...]] = field(default_factory=dict)  # lists of features, by name
+
+    def names(self, has_covariates: bool) -> list[str]:
+        """In the order of `fit_baselines`."""
+        return [*(BASELINES if has_covariates else BASELINES[:-1]), *self.signatures]
+
+
+def fit_baselines(training: Training, rivals: Rivals) -> list[Predictor]:
+    """A signature gets the task's usual model, with weights learned from this training part, as a fixed panel would."""
+    if rivals.among is None:
+        predictors = _usual_baselines(training)
+    else:
+        among = np.array(rivals.among)
+        narrow = replace(training, X=training.X.T[among].T)
+        predictors = [replace(each, features=among[each.features]) for each in _usual_baselines(narrow)]
+    for features in rivals.signatures.values():
+        markers = Markers(np.array(features), np.ones(len(features)))
+        predictors.append(Predictor(markers.features, fit_model(training, training.task.default_models[0], markers)))
+    return predictors
+
+
+def _usual_baselines(training: Training) -> list[Predictor]:
     """One predictor for each of `BASELINES`; the last only where there are covariates."""
     n = len(training.y)
     responses = training.for_selection.responses

@@ -11,7 +11,7 @@ from panelwise.execution.workers import Arrays, Workers
 from panelwise.study.splits import Stream, as_splits, gather, generator, training_masks
 from panelwise.study.study import Study
 from panelwise.tasks import Predictions, Task
-from panelwise.validation.baselines import fit_baselines
+from panelwise.validation.baselines import Rivals, fit_baselines
 from panelwise.validation.choice import Choice, HeldOutScores
 from panelwise.validation.fold import Fitted, Training, run_fold
 from panelwise.validation.method import Candidate, Method, fit_calibrated, fit_candidates, markers_in
@@ -63,19 +63,19 @@ def outer_folds(study: Study, method: Method, repeats: int | None = None) -> np.
     return folds
 
 
-def _score_candidates(study: Study, unit: tuple[np.ndarray, np.ndarray, Method, bool]) -> Arrays:
+def _score_candidates(study: Study, unit: tuple[np.ndarray, np.ndarray, Method, Rivals | None]) -> Arrays:
     train, test, method, baselines = unit
 
     def fit(training: Training) -> Fitted:
         fitted = fit_candidates(training, method)
-        return Fitted([*fitted.predictors, *(fit_baselines(training) if baselines else [])], fitted.details)
+        return Fitted([*fitted.predictors, *(fit_baselines(training, baselines) if baselines else [])], fitted.details)
 
     fold = run_fold(study, train, test, fit)
     return {"scores": fold.scores} | fold.fitted.details
 
 
 def cross_validate(
-    study: Study, method: Method, folds: np.ndarray, workers: Workers, stage: str, baselines: bool = False
+    study: Study, method: Method, folds: np.ndarray, workers: Workers, stage: str, baselines: Rivals | None = None
 ) -> CrossValidation:
     results = workers.map(_score_candidates, study, [(*split, method, baselines) for split in as_splits(folds)], stage)
     scores = gather(folds, [result.pop("scores") for result in results])

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from panelwise.errors import InputError
-from panelwise.kernels.ridge import residuals
+from panelwise.kernels.ridge import residuals, without_rounding
 from panelwise.models.calibration import Calibration
 from panelwise.models.frozen import Model
 from panelwise.preprocessing import Layer, Outcomes, Preparation, Preprocessor, Samples, learn
@@ -33,8 +33,7 @@ class Training(Design):
         """Less what batches and covariates explain, so that a selector looks for what adds to them."""
         X = self._adjusted(self.X)
         if X is not self.X:
-            # A feature that they determine leaves only rounding, which must not be picked.
-            X[:, np.einsum("ij,ij->j", X, X) <= 1e-8 * np.einsum("ij,ij->j", self.X, self.X)] = 0
+            X = without_rounding(X, self.X)
         responses = self.adjusted_responses(self.y)
         return SelectionData(
             **self.design_fields(), X=X, responses=responses, layers=self.layers, n_kept=len(self.kept)

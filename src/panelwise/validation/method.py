@@ -70,8 +70,12 @@ def choose_markers(training: Training, ranking: Ranking, size: int) -> Markers:
     if (responses := training.task.responses(training.y)).shape[1] > 1:
         X = training.for_selection.X if training.has_batches else training.X
         places = shared_among_classes(X, responses, ranking)
-    places = places[without_copies(training.X, ranking.features[places], size)]
-    return Markers(ranking.features[places], ranking.penalty_weights[places])
+    forced = np.arange(ranking.n_forced)
+    places = np.concatenate([forced, places[places >= len(forced)]])
+    # A swap for a feature that is in the panel already leaves room for the next one.
+    distinct = without_copies(training.X, ranking.features[places], size + len(ranking.swaps))
+    chosen = ranking.take(places[sorted({*forced, *distinct})]).after_swaps()
+    return Markers(chosen.features, chosen.penalty_weights).first(size)
 
 
 def fit_candidates(training: Training, method: Method) -> Fitted:

@@ -66,9 +66,11 @@ def _quick_panels(training: Training, selector: Selector) -> Fitted:
     predictors = []
     for y, ranking in zip(outcomes, rankings, strict=True):
         balanced = _balanced_responses(training.task, y)
-        for size in (0, *_SIZES):
-            features = ranking.features[:size]
-            weights = input_weights(training, ranking.penalty_weights[:size])
+        ranked = ranking.after_swaps()
+        # Forced markers are tried alone, and then with each number of others.
+        for size in sorted({0, *(ranking.n_forced + size for size in (0, *_SIZES))}):
+            features = ranked.features[:size]
+            weights = input_weights(training, ranked.penalty_weights[:size])
             model = ridge_regression(training.within_batches(training.inputs(features)) * weights, balanced, _PENALTY)
             predictors.append(Predictor(features, for_plain_inputs(model, weights)))
     return Fitted(predictors)

@@ -1,5 +1,7 @@
 """Tables about features: their names, the ranking, the panel."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -65,8 +67,16 @@ def marker_statistics(
     )
 
 
-def stand_ins(question: Question, preprocessor: Preprocessor, features: np.ndarray) -> list[str]:
-    """For each marker, the features outside the panel that correlate most with it."""
+class StandIn(NamedTuple):
+    marker: int
+    feature: int
+    correlation: float
+
+
+def stand_ins(
+    question: Question, preprocessor: Preprocessor, features: np.ndarray, among: tuple[int, ...] | None = None
+) -> list[StandIn]:
+    """For each marker in turn, the features outside the panel that correlate most with it, the closest first."""
     n, p = question.study.X.shape
 
     def unit(part: np.ndarray) -> np.ndarray:
@@ -77,12 +87,20 @@ def stand_ins(question: Question, preprocessor: Preprocessor, features: np.ndarr
     markers = unit(features).T
     correlations = np.hstack([markers @ unit(part) for part in in_blocks(np.arange(p), n)])
     correlations[:, features] = 0
-    lists = []
-    for row in correlations:
+    if among is not None:
+        correlations *= np.isin(np.arange(p), among)
+    found = []
+    for marker, row in zip(features, correlations, strict=True):
         nearest = sorted(top(abs(row) * (abs(row) >= _STAND_IN), _MOST_STAND_INS), key=lambda j: -abs(row[j]))
-        names = labels(feature_names(question.data, np.array(nearest, dtype=int)))
-        lists.append("; ".join(f"{name}: r = {row[j]:.2f}" for name, j in zip(names, nearest, strict=True)))
-    return lists
+        found += [StandIn(int(marker), int(j), float(row[j])) for j in nearest]
+    return found
+
+
+def stand_ins_as_text(data: Dataset, found: list[StandIn], features: np.ndarray) -> list[str]:
+    """A cell for each marker."""
+    names = labels(feature_names(data, np.array([each.feature for each in found], dtype=int)))
+    cells = [(each.marker, f"{name}: r = {each.correlation:.2f}") for name, each in zip(names, found, strict=True)]
+    return ["; ".join(text for own, text in cells if own == marker) for marker in features]
 
 
 def by_sample(data: Dataset, values: np.ndarray, markers: tuple[str, ...] | list[str]) -> pd.DataFrame:

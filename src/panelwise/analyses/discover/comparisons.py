@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from panelwise.analyses.discover.shape import Shape
 from panelwise.execution.workers import Workers
 from panelwise.statistics.intervals import Interval, bootstrap_error, interval
 from panelwise.statistics.ratios import divide
 from panelwise.study.question import Question
 from panelwise.study.study import Study
-from panelwise.validation.baselines import BASELINES
 from panelwise.validation.choice import Choice, HeldOutScores
 from panelwise.validation.estimate import CrossValidation, cross_validate
 from panelwise.validation.intervals import CROSS_VALIDATION_INFLATION, main_interval
@@ -35,11 +35,15 @@ def sizes_table(validation: CrossValidation) -> pd.DataFrame:
     values, resampled = choice.values[places], np.moveaxis(divide(*choice.in_bag), 2, 0)[places]
     rows = pd.DataFrame([_own_interval(choice.held_out, *each) for each in zip(values, resampled, strict=True)])
     gains = [
-        interval(gain, np.sqrt(CROSS_VALIDATION_INFLATION) * bootstrap_error(each), "real")
-        for gain, each in zip(np.diff(values), np.diff(resampled, axis=0), strict=True)
+        paired_difference(gain, each) for gain, each in zip(np.diff(values), np.diff(resampled, axis=0), strict=True)
     ]
     rows[["difference", "difference_low", "difference_high"]] = [(np.nan,) * 3, *gains]
     return rows.set_axis(pd.Index(method.sizes, name="n_features")).reset_index()
+
+
+def paired_difference(difference: float, resampled: np.ndarray) -> Interval:
+    """Between two candidates that were scored on the same folds, from their differences on the same resamples."""
+    return interval(difference, np.sqrt(CROSS_VALIDATION_INFLATION) * bootstrap_error(resampled), "real")
 
 
 def _own_interval(held_out: HeldOutScores, value: float, resampled: np.ndarray) -> Interval:
@@ -59,14 +63,14 @@ def _beside(choice: Choice, other: Interval, resampled: np.ndarray) -> dict[str,
     return other._asdict() | {"difference": gain.value, "difference_low": gain.low, "difference_high": gain.high}
 
 
-def baselines_table(validation: CrossValidation) -> pd.DataFrame:
+def baselines_table(validation: CrossValidation, names: list[str]) -> pd.DataFrame:
     choice, held_out = validation.choice, validation.baselines
     assert held_out is not None
     task = held_out.design.task
     gains = zip(("difference", "difference_low", "difference_high"), _over_chance(choice), strict=True)
     rows = [{"baseline": "no information"} | dict.fromkeys(Interval._fields, task.metric.chance) | dict(gains)]
     resampled = np.moveaxis(divide(*held_out.ratios(choice.bootstraps)), 2, 0)
-    for name, value, each in zip(BASELINES, held_out.values()[0], resampled, strict=False):
+    for name, value, each in zip(names, held_out.values()[0], resampled, strict=True):
         rows.append({"baseline": name} | _beside(choice, _own_interval(held_out, value, each), each))
     return pd.DataFrame(rows)
 
@@ -75,15 +79,19 @@ def layers_table(
     question: Question,
     joint: CrossValidation,
     panel: np.ndarray,
-    method_for: Callable[[Study], Method],
+    shape: Shape,
+    method_for: Callable[[Study, Shape], Method],
     workers: Workers,
 ) -> pd.DataFrame:
     """The whole method on each layer alone."""
     study, rows = question.study, []
     for layer in study.layers:
         name, size = question.data.features["layer"].iloc[layer.start], layer.stop - layer.start
+        own = shape.of_layer(layer.start, layer.stop)
+        if not own.choosable(size):
+            continue
         alone = replace(study, X=study.X[:, layer.start : layer.stop], layers=(replace(layer, start=0, stop=size),))
-        choice = cross_validate(alone, method_for(alone), joint.folds, workers, f"{name} alone").choice
+        choice = cross_validate(alone, method_for(alone, own), joint.folds, workers, f"{name} alone").choice
         counts = {"layer": name, "n_features": size, "in_panel": ((panel >= layer.start) & (panel < layer.stop)).sum()}
         rows.append(counts | _beside(joint.choice, choice.estimate(), choice.resampled))
     return pd.DataFrame(rows)

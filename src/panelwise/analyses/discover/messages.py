@@ -1,18 +1,63 @@
 """What `discover` says in words: its verdict and its notes."""
 
 from panelwise.analyses.common.confounding import unresolved
-from panelwise.analyses.discover.summary import DiscoverSummary
+from panelwise.analyses.discover.summary import Baseline, DiscoverSummary
 from panelwise.errors import listing
 from panelwise.notices import Notice, note
 from panelwise.panel.panel import Panel
 from panelwise.spelling import option
 from panelwise.study.study import Study
+from panelwise.validation.baselines import COVARIATES_ALONE
 from panelwise.wording import counted, with_interval
 
 _MOST_LISTED = 40  # references
+_LEAST_GAIN = 0.005  # a smaller one is printed as 0.00
 
 
 def verdict(summary: DiscoverSummary, presumed_batches: list[str]) -> str:
+    sentences = [_finding(summary, presumed_batches)]
+    if not summary.unexplained:
+        sentences += [*_beside_covariates(summary), *_beside_signatures(summary), *_proviso(summary)]
+    return " ".join(sentences)
+
+
+def _gain(summary: DiscoverSummary, row: Baseline) -> str:
+    gain = {"value": row.difference, "low": row.difference_low, "high": row.difference_high}
+    return f"its gain in {summary.estimate.metric} is {with_interval(gain)}"
+
+
+def _beside_covariates(summary: DiscoverSummary) -> list[str]:
+    """Markers can hold some signal beyond the covariates, and still predict no better than those do alone."""
+    sentences = []
+    for row in (row for row in summary.baselines if row.baseline == COVARIATES_ALONE):
+        covariates = " and ".join(summary.covariates)
+        if summary.signal is not False and (row.difference_low or 0) > 0:
+            finding = f"The panel adds to {covariates}"
+        elif not summary.signal or (row.difference or 0) < _LEAST_GAIN:
+            finding = f"The panel adds nothing to {covariates} that these data can show"
+        else:
+            finding = f"Yet the panel does not clearly predict better than {covariates} alone"
+        sentences.append(f"{finding}: {_gain(summary, row)}.")
+    return sentences
+
+
+def _beside_signatures(summary: DiscoverSummary) -> list[str]:
+    sentences = []
+    for row in (row for row in summary.baselines if row.baseline in summary.shape.signatures):
+        is_better, is_worse = (row.difference_low or 0) > 0, (row.difference_high or 0) < 0
+        finding = "does better than" if is_better else "does worse than" if is_worse else "does not clearly differ from"
+        sentences.append(f"The panel {finding} {row.baseline}: {_gain(summary, row)}.")
+    return sentences
+
+
+def _proviso(summary: DiscoverSummary) -> list[str]:
+    if not summary.shape.forced:
+        return []
+    named = "the markers were" if summary.shape.is_fixed else "what was forced in was"
+    return [f"This holds only if {named} chosen without these samples."]
+
+
+def _finding(summary: DiscoverSummary, presumed_batches: list[str]) -> str:
     if summary.unexplained:
         return f"No signal is claimed, since {unresolved(summary.unexplained)}. The panel is unsupported."
     outcome = "the time to the event" if summary.target.event else summary.target.name
@@ -38,7 +83,7 @@ def verdict(summary: DiscoverSummary, presumed_batches: list[str]) -> str:
     claim = f"{panel} predicts {outcome} in unseen samples{batches}: {figure}."
     if summary.signal is None:
         return f"{claim} It was not tested against chance, which takes at least 19 permutations."
-    finding = f"The markers add to {covariates}" if covariates else "That beats chance"
+    finding = f"The markers hold signal beyond {covariates}" if covariates else "That beats chance"
     return f"{claim} {finding} {p_value}."
 
 

@@ -1,6 +1,7 @@
 """The candidates that the options and the cohort's size call for."""
 
 from panelwise.analyses.discover.options import DiscoverOptions
+from panelwise.analyses.discover.shape import UNSHAPED, Shape
 from panelwise.analyses.published.scoring import papers_scoring
 from panelwise.errors import InputError, listing, suggestion
 from panelwise.selection.base import Selector
@@ -14,12 +15,17 @@ from panelwise.validation.method import Method
 
 _SIZES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 75, 100, 150)
 _USUAL_LARGEST = 20
+_LEAST_ROOM = 5  # for further markers, beside those that are forced in
 
 
-def method_for(study: Study, asked: DiscoverOptions) -> Method:
+def method_for(study: Study, asked: DiscoverOptions, shape: Shape = UNSHAPED) -> Method:
     n_samples, n_features = study.X.shape
-    largest = min(asked.max_features or max(_USUAL_LARGEST, asked.min_features), n_features)
-    smallest = min(asked.min_features, largest)
+    n_forced = len(shape.forced)
+    if asked.max_features and n_forced > asked.max_features:
+        raise InputError(f"{n_forced} markers are named, which is more than {option('max_features')}. Raise that.")
+    usual_largest = max(_USUAL_LARGEST, asked.min_features, n_forced + _LEAST_ROOM)
+    largest = min(asked.max_features or usual_largest, len(shape.choosable(n_features)))
+    smallest = min(max(asked.min_features, n_forced), largest)
     sizes = sorted({smallest, largest, *(size for size in _SIZES if smallest < size < largest)})
     selectors: tuple[Selector, ...]
     if asked.vote == "papers":
@@ -30,7 +36,8 @@ def method_for(study: Study, asked: DiscoverOptions) -> Method:
         named_selector = asked.selector if asked.selector is not None else "vote" if asked.vote else "effects"
         selectors = (find_selector(named_selector).for_cohort(n_samples),)
     named = [name.strip() for each in asked.models for name in each.split(",")]
-    return Method(tuple(sizes), _simplest_first(named or list(usual_models), study.task), selectors)
+    models = _simplest_first(named or list(usual_models), study.task)
+    return Method(tuple(sizes), models, tuple(map(shape.around, selectors)))
 
 
 def _simplest_first(names: list[str], task: Task) -> tuple[str, ...]:

@@ -10,11 +10,12 @@ from panelwise.errors import InputError
 from panelwise.options.base import Columns, PythonObject, setting
 from panelwise.options.operating import OperatingOptions
 from panelwise.options.papers import PapersVoteOptions
+from panelwise.options.shape import ShapeOptions
 from panelwise.spelling import option
 
 
 @dataclass(frozen=True, kw_only=True)
-class DiscoverOptions(OperatingOptions, PapersVoteOptions):
+class DiscoverOptions(ShapeOptions, OperatingOptions, PapersVoteOptions):
     covariates: Columns = setting(
         (),
         "Sample columns that are always in the model, as A,B. Markers are chosen for what they add.",
@@ -56,6 +57,9 @@ class DiscoverOptions(OperatingOptions, PapersVoteOptions):
             raise InputError(
                 f"{option('alpha')} and {option('criterion')} belong to the papers' vote. Add {papers}, or drop them."
             )
+        for name in ("include", "candidates", "selector", "vote"):
+            if self.panel and getattr(self, name) not in (None, ()):
+                raise InputError(f"{option('panel')} names every marker, so {option(name)} has no use. Drop one.")
         if self.vote and self.selector not in (None, "vote"):
             raise InputError(
                 f"{option('vote')} and {option('selector')} each say how to rank features. Drop one of them."

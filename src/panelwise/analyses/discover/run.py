@@ -1,7 +1,6 @@
 """The steps of `discover`, in order."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,9 +11,12 @@ from panelwise.analyses.common.roc_band import roc_band
 from panelwise.analyses.common.summary import Estimate, search_fields
 from panelwise.analyses.discover import comparisons, messages
 from panelwise.analyses.discover.final_fit import FinalFit, final_fit
+from panelwise.analyses.discover.hindsight import refuse_hindsight
 from panelwise.analyses.discover.method import method_for
 from panelwise.analyses.discover.options import DiscoverOptions
+from panelwise.analyses.discover.shape import Shape, check_usable, shape_notices, shape_summary
 from panelwise.analyses.discover.signal import Signal, judge_signal
+from panelwise.analyses.discover.stand_ins import stand_ins_table
 from panelwise.analyses.discover.summary import Baseline, DiscoverDesign, DiscoverSummary
 from panelwise.analyses.discover.tables import feature_tables
 from panelwise.execution.workers import Workers
@@ -50,41 +52,53 @@ class _Findings:
         return False if self.signal.is_found is None and not self.validation.is_above_chance else self.signal.is_found
 
 
-def discover(question: Question, asked: DiscoverOptions, workers: Workers) -> Record[DiscoverSummary]:
+def discover(question: Question, asked: DiscoverOptions, shape: Shape, workers: Workers) -> Record[DiscoverSummary]:
     asked.refuse_unless_two_classes(question.study.task.name)
-    method = method_for(question.study, asked)
+    method = method_for(question.study, asked, shape)
     subgroups = performance.subgroup_columns(question.data, asked.subgroups, question.target.name)
-    found = _analyse(question, method, asked, workers)
+    found = _analyse(question, method, asked, shape, workers)
     if found.signal.likely_batch:
-        return discover(question.within(found.signal.likely_batch), asked, workers)
+        return discover(question.within(found.signal.likely_batch), asked, shape, workers)
 
     tables = _tables(question, found, subgroups)
     if len(question.study.layers) > 1:
-        for_layer = partial(method_for, asked=asked)
-        tables["layers"] = comparisons.layers_table(question, found.validation, found.fit.features, for_layer, workers)
-    summary = _summary(question, asked, found, tables)
+        tables["layers"] = comparisons.layers_table(
+            question,
+            found.validation,
+            found.fit.features,
+            shape,
+            lambda study, own: method_for(study, asked, own),
+            workers,
+        )
+    summary = _summary(question, asked, shape, found, tables)
     verdict = messages.verdict(summary, question.presumed_batches)
     summary = replace(summary, verdict=verdict + operating_point.sentence(summary.operating_point))
     panel = replace(found.fit.panel, supported=found.is_supported)
     return Record(summary, tables, PanelSet({"": panel}, groups=question.roles.patient_column))
 
 
-def _analyse(question: Question, method: Method, asked: DiscoverOptions, workers: Workers) -> _Findings:
+def _analyse(question: Question, method: Method, asked: DiscoverOptions, shape: Shape, workers: Workers) -> _Findings:
     """Work that cannot be split goes to `workers.meanwhile`, and is done beside the next stage that can."""
     study = question.study
     folds = outer_folds(study, method, asked.repeats)
     preprocessor = preprocess_everyone(study)
+    check_usable(question, shape, preprocessor)
+    if not asked.chosen_elsewhere:
+        refuse_hindsight(question, shape)
 
     confounders = workers.meanwhile(confounding.confounders, question)
     p_values = workers.meanwhile(feature_p_values, study, preprocessor)
-    validation = cross_validate(study, method, folds, workers, "Cross-validating", baselines=True)
+    validation = cross_validate(study, method, folds, workers, "Cross-validating", baselines=shape.rivals)
 
     fit = workers.meanwhile(final_fit, question, method, validation.chosen)
     held_out = held_out_predictions(study, validation, workers)
     predictions = at_operating_point(held_out, asked.requirement, asked.prevalence)
 
     frequencies = selection_frequencies(validation.fold_panels, question.data.n_features)
-    about_features = workers.meanwhile(feature_tables, question, preprocessor, fit(), p_values(), frequencies)
+    stand_ins = markers.stand_ins(question, preprocessor, fit().features, shape.candidates)
+    about_features = workers.meanwhile(
+        feature_tables, question, preprocessor, fit(), p_values(), frequencies, stand_ins
+    )
     intervals = workers.meanwhile(performance.metric_intervals, study, predictions, CROSS_VALIDATION_INFLATION)
     selector = method.selectors[0]  # not the chosen one, since that choice saw the real outcomes
     signal = judge_signal(
@@ -93,6 +107,9 @@ def _analyse(question: Question, method: Method, asked: DiscoverOptions, workers
 
     metrics = intervals() | {study.task.metric.name: validation.choice.estimate()}
     tables = about_features() | {"confounders": confounders()}
+    tables["baselines"] = comparisons.baselines_table(validation, shape.rivals.names(bool(question.covariates)))
+    if stand_ins:
+        tables["stand_ins"] = stand_ins_table(question, stand_ins, validation, workers)
     final = replace(fit(), panel=as_asked(fit().panel, asked))
     return _Findings(preprocessor, validation, final, predictions, metrics, signal, tables)
 
@@ -105,7 +122,6 @@ def _tables(question: Question, found: _Findings, subgroups: list[pd.Series]) ->
         "sizes": comparisons.sizes_table(found.validation),
         "predictions": performance.predictions_table(question.data, study.task, predictions, study),
         "metrics": performance.metrics_table(found.metrics),
-        "baselines": comparisons.baselines_table(found.validation),
         "subgroups": performance.subgroups_table(subgroups, study, predictions, CROSS_VALIDATION_INFLATION),
     }
     if found.signal.test:
@@ -120,7 +136,7 @@ def _tables(question: Question, found: _Findings, subgroups: list[pd.Series]) ->
 
 
 def _summary(
-    question: Question, asked: DiscoverOptions, found: _Findings, tables: dict[str, pd.DataFrame]
+    question: Question, asked: DiscoverOptions, shape: Shape, found: _Findings, tables: dict[str, pd.DataFrame]
 ) -> DiscoverSummary:
     task, panel, validation, test = question.study.task, found.fit.panel, found.validation, found.signal.test
     method = validation.method
@@ -135,10 +151,12 @@ def _summary(
     notices = [
         *operating_point.too_few_to_set(asked.requirement, question.study),
         *operating_point.shortfalls(point),
+        *shape_notices(question, shape, found.preprocessor, found.fit.features),
         *confounding.uncorrected(question, tables["confounders"]),
         *messages.design_notes(question.study),
         *messages.panel_notes(panel, asked.min_features),
     ]
+    stability = nogueira_stability(validation.fold_panels, len(found.preprocessor.usable))
     features_left = {
         "Varying, and with few enough missing values": len(tables["features"]),
         "Ranked": len(tables["ranking"]),
@@ -149,13 +167,14 @@ def _summary(
         preprocessing=cohort_checks.preprocessing_notes(question, found.preprocessor),
         panel=list(panel.markers),
         references=list(panel.references),
+        shape=shape_summary(question, shape),
         model=panel.model_name,
         chosen=selector.variant | {"n_features": method.size(validation.chosen, found.fit.ranking)},
         estimate=Estimate(task.metric.name, *found.metrics[task.metric.name]),
         p_value=test.p_value if test else None,
         signal=found.signal.is_found,
         unexplained=found.signal.unexplained,
-        stability=nogueira_stability(validation.fold_panels, len(found.preprocessor.usable)),
+        stability=None if shape.is_fixed else stability,
         metrics=performance.metric_fields(found.metrics),
         baselines=[Baseline(**row) for row in tables["baselines"].to_dict("records")],
         suspects=list(tables["predictions"].query("suspect")["sample_id"]),

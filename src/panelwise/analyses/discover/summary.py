@@ -33,10 +33,22 @@ class DiscoverDesign(PermutationDesign):
     size_from_gains: bool = False  # or else cross-validation chose the size
 
 
+@dataclass(frozen=True, eq=False)
+class ShapeSummary(Fields):
+    """How the user shaped the panel, by the features' ids. If it `is_fixed`, the forced markers are all of it."""
+
+    forced: list[str] = field(default_factory=list)
+    is_fixed: bool = False
+    n_candidates: int | None = None
+    swaps: dict[str, str] = field(default_factory=dict)
+    signatures: dict[str, list[str]] = field(default_factory=dict)
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class DiscoverSummary(SearchSummary):
     panel: list[str]
     references: list[str] = field(default_factory=list)
+    shape: ShapeSummary = field(default_factory=ShapeSummary)
     model: str
     chosen: dict[str, int]
     estimate: Estimate

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from panelwise.analyses.common.record import Record
+from panelwise.analyses.discover.summary import DiscoverSummary
 from panelwise.analyses.validate.summary import PredictSummary
 from panelwise.report.figures import (
     canvas,
@@ -65,7 +66,7 @@ def available(record: Record) -> dict[str, Draw]:
         markers.distributions: values,
         markers.class_means: values and task == "binary" and not stratified,
         heat_maps.correlations: values and tables["values"].shape[1] > 2,
-        markers.frequencies: summary.command == "discover",
+        markers.frequencies: isinstance(summary, DiscoverSummary) and not summary.shape.is_fixed,
         markers.contributions: has("contributions"),
         context.enrichment: has("enrichment") and tables["enrichment"]["found"].any(),
         context.network: "network" in tables,

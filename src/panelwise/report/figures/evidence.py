@@ -37,7 +37,9 @@ def _forest_plot(record: Record, first: str, names: Iterable[str], table: pd.Dat
 
 def baselines(record: Record) -> Axes:
     table = record.tables["baselines"].query("baseline != 'no information'")
-    return _forest_plot(record, "The panel", map(sentence_case, table["baseline"]), table)
+    signatures = record.summary.shape.signatures
+    names = (name if name in signatures else sentence_case(name) for name in table["baseline"])
+    return _forest_plot(record, "The panel", names, table)
 
 
 def layers(record: Record) -> Axes:
