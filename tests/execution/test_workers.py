@@ -2,12 +2,15 @@
 
 import os
 import signal
+import threading
 
 import pytest
 from cases import SMALL, run
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import panelwise as pw
-from panelwise.execution import forks, workers
+from panelwise.execution import workers
+from panelwise.spelling import option
 from panelwise.validation import estimate
 
 OPTIONS = {"permutations": 39, "repeats": 2}
@@ -26,11 +29,56 @@ def expected():
     return essence(run(SMALL, **OPTIONS))
 
 
-@pytest.mark.parametrize("constant", ["_LARGE", "_WORTH_SPAWNING"], ids=["threads", "new processes"])
-def test_two_jobs_give_the_same_result_where_forks_are_unsafe(monkeypatch, expected, constant):
-    monkeypatch.setattr(forks, "are_safe", lambda: False)
-    monkeypatch.setattr(workers, constant, 0)
-    assert essence(run(SMALL, **OPTIONS, jobs=2)) == expected
+@pytest.mark.parametrize("jobs", [2, 5])
+def test_any_number_of_jobs_gives_the_same_result(expected, jobs):
+    assert essence(run(SMALL, **OPTIONS, jobs=jobs)) == expected
+
+
+def test_units_run_side_by_side_and_come_back_in_order():
+    def meet(barrier, unit):
+        barrier.wait(timeout=60)
+        return unit, option("max_features")
+
+    with workers.Workers(3) as pool:
+        assert pool.map(meet, threading.Barrier(3), range(9), "") == [(unit, "--max-features") for unit in range(9)]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_an_error_in_a_unit_or_in_work_that_was_put_off_reaches_the_caller(jobs):
+    with workers.Workers(jobs) as pool:
+        with pytest.raises(ZeroDivisionError):
+            pool.map(divmod, 1, [3, 2, 1, 0], "")
+        pool.meanwhile(int, "seven")
+        with pytest.raises(ValueError, match="seven"):
+            pool.map(divmod, 1, [3, 2, 1], "")
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_cancelling_leaves_the_other_units_undone(jobs):
+    cancel, released, begun = threading.Event(), threading.Event(), []
+
+    def work(_, unit):
+        begun.append(unit)
+        released.wait(60) if unit else cancel.set()
+
+    with pytest.raises(pw.Cancelled), workers.Workers(jobs, cancel=cancel) as pool:
+        pool.map(work, None, range(50), "")
+    released.set()
+    assert len(begun) < 10
+
+
+def test_runs_that_overlap_keep_to_one_thread_and_then_restore_the_users_setting():
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    for stray in set(threading.enumerate()) - {threading.current_thread()}:
+        stray.join(0.1)  # the last units of a cancelled run
+    with threadpool_limits(2):
+        users, first, second = threads(), workers.Workers().__enter__(), workers.Workers().__enter__()
+        first.__exit__(None, None, None)
+        assert threads() == {1}
+        second.__exit__(None, None, None)
+        assert threads() == users
 
 
 def test_an_interrupted_run_goes_on_from_its_finished_folds(monkeypatch, tmp_path, expected, without_report):

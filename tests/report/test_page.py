@@ -1,6 +1,7 @@
 import html
 import re
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import matplotlib
@@ -144,3 +145,10 @@ def test_a_saved_run_gives_the_same_page_whatever_the_user_s_style(runs):
         main(["report", str(runs.folder("survival"))])
         assert dict(matplotlib.rcParams) == settings
     assert source(runs, "survival") == before == page.html(runs["survival"].record)
+
+
+def test_pages_drawn_at_the_same_time_are_the_same(runs):
+    record, settings = runs["published"].record, dict(matplotlib.rcParams)
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(page.html, [record] * 2)) == [source(runs, "published")] * 2
+    assert dict(matplotlib.rcParams) == settings

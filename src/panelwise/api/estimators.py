@@ -108,7 +108,7 @@ class _PanelEstimator(BaseEstimator):
         data, call = as_columns(readers.read(X), call)
         asked = build_study(data, call, preparation_from(call), call.seed)
         study, method = asked.study, method_for(asked.study, call)
-        with Workers(job_count(call.jobs), n_values=X.size) as workers:
+        with Workers(job_count(call.jobs, X.size)) as workers:
             preprocess_everyone(study)  # stops if no feature is usable
             validation = cross_validate(
                 study, method, outer_folds(study, method, call.repeats), workers, "Cross-validating"

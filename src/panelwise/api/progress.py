@@ -1,6 +1,5 @@
 """What the user sees on standard error while work goes on."""
 
-import os
 import sys
 import time
 from contextlib import ExitStack
@@ -20,10 +19,10 @@ _LOG_EVERY = 10.0
 
 class _Compiling(event.Listener):
     def __init__(self, console: Console) -> None:
-        self.console, self.announced, self.owner = console, False, os.getpid()
+        self.console, self.announced = console, False
 
     def on_start(self, _: Any) -> None:
-        if not self.announced and os.getpid() == self.owner:  # forks inherit the listener
+        if not self.announced:
             self.announced = True
             self.console.print("Compiling the numerical kernels. This takes some seconds, on first use only.")
 

@@ -110,7 +110,6 @@ class Run[Call: AnalysisCall]:
                 checkpoints=Checkpoints(self.folder.checkpoints) if self.folder else None,
                 progress=report,
                 cancel=call.cancel,
-                n_values=question.study.X.size,
             )
             stack.enter_context(workers)
             if self.folder:

@@ -13,7 +13,7 @@ from panelwise import wording
 from panelwise.analyses.common import markers
 from panelwise.analyses.common.record import Record
 from panelwise.analyses.compare.run import rank_column
-from panelwise.execution.workers import Workers, job_count
+from panelwise.execution.limits import one_core
 from panelwise.report import calls, formats, measures, sweep
 from panelwise.report.figures import catalogue, shown
 from panelwise.report.sections import SECTIONS
@@ -49,10 +49,6 @@ def _attempt(part: str, make: Callable[[Record], Any], record: Record) -> tuple[
         return None, f"{part} could not be made ({type(error).__name__}: {error}). The results are not affected."
 
 
-def _attempt_part(record: Record, part: Part) -> tuple[Any, str]:
-    return _attempt(*part, record)
-
-
 def _figures(record: Record, with_pdf: bool) -> dict[str, Part]:
     return {
         name: (f"The figure {name!r}", partial(catalogue.drawing, draw, with_pdf=with_pdf))
@@ -71,16 +67,14 @@ def _page(record: Record, drawings: dict[str, catalogue.Drawing | None]) -> str:
 
 def html(record: Record) -> str:
     figures = _figures(record, with_pdf=False)
-    return _page(record, {name: _attempt_part(record, part)[0] for name, part in figures.items()})
+    return _page(record, {name: _attempt(*part, record)[0] for name, part in figures.items()})
 
 
 def files(record: Record) -> tuple[dict[str, bytes], list[str]]:
     """Each file by its path in the run's folder, and a sentence for each part that could not be made."""
     figures = _figures(record, with_pdf=True)
-    # A run from another machine may have had more cores than this one.
-    jobs = min(job_count(record.summary.settings.get("jobs", 1)), job_count(None))
-    with Workers(jobs, forks_only=True) as workers:
-        book, *drawn = workers.map(_attempt_part, record, [("The workbook", workbook), *figures.values()], "Drawing")
+    with one_core():
+        book, *drawn = (_attempt(*part, record) for part in [("The workbook", workbook), *figures.values()])
     drawings = {name: drawing for name, (drawing, _) in zip(figures, drawn, strict=True)}
     page = _attempt("The page", lambda _: _page(record, drawings).encode(errors="replace"), record)
     made: dict[str, bytes] = {}

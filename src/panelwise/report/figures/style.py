@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from threading import RLock
 from typing import Any
 
 import matplotlib.style
@@ -23,6 +24,7 @@ _PALETTE = (BLUE, RED, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#
 DIVERGING = "RdBu_r"
 SEQUENTIAL = "viridis"
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
+_DRAWING = RLock()  # matplotlib has one set of settings for all threads
 
 
 def colours(count: int) -> list[str]:
@@ -40,7 +42,7 @@ def _families() -> list[str]:
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    """Our settings in place of the user's, which come back afterwards."""
+    """Our settings in place of the user's, which come back afterwards. One thread draws at a time."""
     settings: dict[str, Any] = {
         "font.family": _families(),
         "font.size": SIZE,
@@ -65,7 +67,7 @@ def house_style() -> Iterator[None]:
         settings |= {f"{axis}.color": MUTED, f"{axis}.major.size": 2.5, f"{axis}.major.width": 0.6}
     if "font.enable_last_resort" in matplotlib.rcParams:
         settings["font.enable_last_resort"] = False  # it only draws other boxes, and is slow to embed
-    with matplotlib.style.context(["default", settings]), warnings.catch_warnings():
+    with _DRAWING, matplotlib.style.context(["default", settings]), warnings.catch_warnings():
         # The SVG keeps such characters, for the reader's own fonts to draw.
         warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from|Matplotlib currently does not support")
         yield

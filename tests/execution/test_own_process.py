@@ -1,30 +1,24 @@
-"""Forks, as a user's own process meets them. The test runner has threads, so each case gets a fresh interpreter."""
+"""Parallel work in a process of the user's own, which may be killed or be part of a pool."""
 
 import json
 import os
 import signal
 import subprocess
 import sys
-import threading
 import time
-from pathlib import Path
 
 import pytest
 from cases import SMALL, write_tidy
 
-from panelwise.execution import forks
-
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="they use Linux's signals and pools")
 
 IN_A_POOL = """
 import multiprocessing, sys
 import panelwise as pw
-from panelwise.execution import workers
 
 def panel(jobs):
     return pw.discover(sys.argv[1], target="y", permutations=0, quiet=True, jobs=jobs).panel
 
-workers._WORTH_SPAWNING = 0
 with multiprocessing.get_context("fork").Pool(1) as pool:
     print(pool.apply(panel, [2]) == panel(1))
 """
@@ -67,16 +61,13 @@ def alone(tmp_path_factory):
 
 
 @pytest.mark.parametrize("ending", ["kill", "Ctrl-C"])
-def test_a_run_that_is_ended_leaves_no_fork_and_goes_on_to_the_same_files(alone, tmp_path, ending):
+def test_a_run_that_is_ended_goes_on_to_the_same_files(alone, tmp_path, ending):
     data, expected = alone
     with begin(data, tmp_path, 2) as run:
         while not any(tmp_path.glob(".checkpoints/*.npz")):
             assert run.poll() is None
             time.sleep(0.005)
-        while not Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text():
-            assert run.poll() is None
         run.kill() if ending == "kill" else os.killpg(run.pid, signal.SIGINT)
-        # The pipe closes only once every process that holds it has ended.
         said = run.communicate(timeout=60)[1]
     assert not (tmp_path / "result.json").exists()
     if ending == "Ctrl-C":
@@ -92,12 +83,3 @@ def test_a_run_that_is_ended_leaves_no_fork_and_goes_on_to_the_same_files(alone,
 def test_two_jobs_work_in_a_users_script(alone, script):
     finished = subprocess.run([sys.executable, "-c", script, alone[0]], capture_output=True, text=True)
     assert finished.stdout.strip() == "True", finished.stderr
-
-
-def test_there_is_no_fork_beside_another_thread():
-    stop = threading.Event()
-    threading.Thread(target=stop.wait).start()
-    try:
-        assert not forks.are_safe()
-    finally:
-        stop.set()
