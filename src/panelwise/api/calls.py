@@ -17,7 +17,7 @@ from panelwise.options.running import OutputOptions, RunOptions
 
 _TABLE = {
     "type": "path, DataFrame, array, AnnData or Dataset",
-    "description": "The omics table. A list or dict of several are layers of the same patients.",
+    "description": "The omics table. A list or dict of several are layers of the same patients, or cohorts.",
 }
 _NEW_SAMPLES = {
     "type": "dict, Series, list of dicts, or anything that `read` takes",

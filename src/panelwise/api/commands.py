@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import fields
+from functools import partial
 
 from panelwise import readers, storage
 from panelwise.analyses.discover import run as discovery
@@ -19,6 +20,7 @@ from panelwise.dataset import Dataset
 from panelwise.errors import InputError
 from panelwise.options.reading import ReadOptions
 from panelwise.spelling import option
+from panelwise.study.cohorts import build_across_cohorts
 from panelwise.study.question import build_study, preparation_from
 
 
@@ -58,7 +60,8 @@ def discover(call: DiscoverCall) -> DiscoverResult:
 def _discover(run: Run[DiscoverCall], *notes: str) -> DiscoverResult:
     data = run.read().noting(*notes)
     asked = run.call
-    question = build_study(data, asked, preparation_from(asked), asked.seed, covariates=asked.covariates)
+    build = partial(build_study, asked=asked, preparation=preparation_from(asked), seed=asked.seed)
+    question = build_across_cohorts(data, asked.cohort, partial(build, covariates=asked.covariates))
     del data  # the question holds its own copy
     context = Context(asked, question.data)
     named = NamedMarkers(asked, question)

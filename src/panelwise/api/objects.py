@@ -15,7 +15,7 @@ from panelwise.errors import InputError
 from panelwise.spelling import option
 
 _ID = "sample_id"
-_ONE_COLUMN = ("target", "event", "groups", "by")
+_ONE_COLUMN = ("target", "event", "groups", "cohort", "by")
 _SEVERAL_COLUMNS = ("covariates", "subgroups", "batch", "clinical")
 
 

@@ -24,6 +24,11 @@ class DiscoverResult(ResultWithPanel, DiscoverSummary):
         The markers that were ``forced`` in, the ``swaps`` and the ``signatures``, by the features' ids.
     estimate : Estimate
         The main metric in unseen samples: ``metric``, ``value``, and the 95% interval from ``low`` to ``high``.
+    next_cohort : NextCohort
+        The range of that metric to expect at another centre, from ``low`` to ``high``, and its ``source``.
+    cohorts : HeldOutCohortsSummary or None
+        The mean of the cohorts or sites that were held out, their ``i_squared``, and those that ``failed``.
+        ``tables["cohorts"]`` has a row for each.
     signal : bool or None
         Whether the markers beat shuffled outcomes. None if that was not tested.
     p_value : float or None

@@ -48,7 +48,8 @@ class Run[Call: AnalysisCall]:
         source = self.call.data
         data = readers.read(source, self.call.only(ReadOptions), expected_features=expected_features, replayed=recipe)
         data, self.call = as_columns(data, self.call)
-        self.arguments += list(source) if isinstance(source, list | tuple) and "layer" in data.features else [source]
+        are_several = isinstance(source, list | tuple) and ("layer" in data.features or data.cohort)
+        self.arguments += list(source) if are_several else [source]
         self.inputs = provenance.checksums(data)
         self.how_read = readers.summary_line(data)
         if self.folder:

@@ -54,6 +54,8 @@ class Dataset:
         The options that changed what the values mean, which a saved panel applies to new data.
     qc_samples : DataFrame or None
         The values of the pooled QC samples that were left out, indexed by their kind, with a column for each feature.
+    cohort : str or None
+        The sample column that names the cohort, where several tables were read as cohorts.
     """
 
     values: np.ndarray
@@ -69,6 +71,7 @@ class Dataset:
     assay: str | None = None
     reading: Mapping[str, Any] = field(default_factory=dict)
     qc_samples: pd.DataFrame | None = None
+    cohort: str | None = None
 
     def __repr__(self) -> str:
         return f"<Dataset: {self.n_samples:,} samples × {self.n_features:,} features ({self.format})>"

@@ -29,6 +29,9 @@ class ReadOptions(Options):
         None, "Use each patient's change between two samples, as COL=BEFORE,AFTER; 'none' if the values are changes."
     )
     pair_by: str | None = setting(None, "The column that names the patient, for `change`.")
+    join: Literal["auto", "layers", "cohorts"] = setting(
+        "auto", "Whether several data files are layers of the same patients, or cohorts with the same features."
+    )
     orientation: Literal["auto", "rows", "columns"] = setting(
         "auto", "Whether the samples of a plain table are its rows or its columns."
     )

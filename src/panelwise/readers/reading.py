@@ -11,6 +11,7 @@ from panelwise.options.reading import ReadOptions
 from panelwise.readers import recipe
 from panelwise.readers.assemble import without_control_samples
 from panelwise.readers.clinical import sample_tables
+from panelwise.readers.cohort_files import are_cohorts, ids_repeat, stack_cohorts
 from panelwise.readers.control_samples import control_kinds
 from panelwise.readers.gene_names import with_gene_names
 from panelwise.readers.ids import refuse_repeats
@@ -23,6 +24,8 @@ from panelwise.readers.study_folder import inputs_of
 from panelwise.readers.undetected import with_undetected_values
 from panelwise.spelling import option
 from panelwise.wording import counted
+
+_Joins = list[tuple[list[list[sample_tables.SampleTable]], ReadOptions]]  # files of sample tables, with their options
 
 
 def read(
@@ -37,7 +40,7 @@ def read(
     Parameters
     ----------
     source : path, DataFrame, 2-D array, AnnData or Dataset, or a list or dict of those
-        Several are layers of the same patients, and are joined by sample id. A folder with a
+        Several are layers of the same patients, or cohorts with the same features. A folder with a
         ``panelwise-study.json`` stands for the files that it lists.
     options : ReadOptions, optional
     expected_features : iterable of str
@@ -65,9 +68,12 @@ def read(
         list(map(inputs.on_stated_scale, inputs.layers, parts, strict=True)), options, replayed
     )
     layers = dict(zip(inputs.layers, map(with_undetected_values, parts, stated, strict=True), strict=True))
-    data = join_layers(layers) if len(layers) > 1 else next(iter(layers.values()))
-    data = sample_tables.join_all(data, tables[: len(inputs.samples)], ReadOptions())
-    data = sample_tables.join_all(data, tables[len(inputs.samples) :], options)
+    joins = [(tables[: len(inputs.samples)], ReadOptions()), (tables[len(inputs.samples) :], options)]
+    if are_cohorts(layers, "layers" if len(replayed.get("layers", ())) > 1 else options.join):
+        data = _as_cohorts(layers, joins)
+        layers = dict([next(iter(layers.items()))])  # cohorts make one layer, with one recipe
+    else:
+        data = _with_tables(join_layers(layers) if len(layers) > 1 else next(iter(layers.values())), joins)
     data = replace(data, sources=data.sources + tuple(file for _, files in loaded for file in files))
     if not isinstance(source, Dataset):
         data = without_control_samples(data, control_kinds(data), options)
@@ -76,6 +82,30 @@ def read(
     data = shape(data, options, replayed)
     _check(data)
     return recipe.recorded(data, options, list(layers.values())).noting(*inputs.notes)
+
+
+def _with_tables(data: Dataset, joins: _Joins) -> Dataset:
+    for files, options in joins:
+        data = sample_tables.join_all(data, files, options)
+    return data
+
+
+def _as_cohorts(cohorts: dict[str, Dataset], joins: _Joins) -> Dataset:
+    """Sample tables are joined by id. Where ids cannot tell the cohorts apart, each has its own, in the same order."""
+    each_file = [([sheets], options) for files, options in joins for sheets in files]
+    needs_order = bool(each_file) and (ids_repeat(cohorts) or each_file[-1][1].match_by_order)
+    if len(each_file) == len(cohorts):
+        pairs = list(zip(cohorts.items(), each_file, strict=True))
+        if needs_order or all(
+            sample_tables.known_ids(files).issuperset(cohort.samples.index) for (_, cohort), (files, _) in pairs
+        ):
+            return stack_cohorts({name: _with_tables(cohort, [own]) for (name, cohort), own in pairs})
+    if needs_order:
+        raise InputError(
+            f"The sample ids do not tell the cohorts apart. Give one {option('samples')} table for each cohort, in "
+            "the order of the data files."
+        )
+    return _with_tables(stack_cohorts(cohorts), joins)
 
 
 def _check(data: Dataset) -> None:

@@ -34,6 +34,7 @@ SECTIONS: dict[str, list[Section]] = {
     "discover": [
         Section("discover/panel"),
         Section("discover/performance", "How well it predicts"),
+        Section("discover/cohorts", "From cohort to cohort", lambda record: "cohorts" in record.tables),
         _THRESHOLD,
         Section("discover/alternatives", "Against chance and simpler models"),
         _CHECKS,

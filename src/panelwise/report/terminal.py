@@ -119,6 +119,21 @@ def _suspects(suspects: list[str]) -> list[str]:
     return _wrapped([text], "") if suspects else []
 
 
+def _transfer(record: Record[DiscoverSummary]) -> list[str]:
+    summary, lines = record.summary, []
+    metric, expected = summary.estimate.metric, summary.next_cohort
+    if summary.cohorts:
+        rows = [
+            (row["cohort"], row["n"], with_interval(row) if pd.notna(row["value"]) else "", row["transfers"])
+            for row in record.tables["cohorts"].to_dict("records")
+        ]
+        lines = aligned([(f"held-out {summary.cohorts.column}", "samples", metric, "transfers"), *rows])
+    if expected and summary.signal is not False:
+        text = f"At another centre, expect {metric} {number(expected.low)} to {number(expected.high)} after `adapt`."
+        lines = [text, *lines]
+    return lines
+
+
 def _discover(record: Record[DiscoverSummary]) -> list[list[str]]:
     summary = record.summary
     tables = record.tables
@@ -132,6 +147,7 @@ def _discover(record: Record[DiscoverSummary]) -> list[list[str]]:
         marker_lines(f"{title}, fitted with {model}", panel) + [f"  {stability}"] * (not summary.shape.is_fixed),
         _stand_ins(tables["stand_ins"], estimate.metric) if "stand_ins" in tables else [],
         [headline, *_comparisons("baseline", tables["baselines"], estimate.metric)],
+        _transfer(record),
         _comparisons("layer alone", tables["layers"], estimate.metric) if "layers" in tables else [],
         _suspects(summary.suspects),
     ]

@@ -16,6 +16,7 @@ from panelwise.study.columns import named_columns
 from panelwise.study.periods import moments, periods
 from panelwise.study.role import Role
 from panelwise.study.study import Design
+from panelwise.wording import counted
 
 TIED = 0.05  # p-value
 DEPTH = "bin of depth or loading"  # the name of a grouping that is made from the values, and is no column
@@ -39,9 +40,14 @@ def find_batches(
 ) -> tuple[np.ndarray, list[Role]]:
     """Each sample's batch: the combination of the columns that the user named, and of the plainly technical ones."""
     batches, roles = np.zeros(data.n_samples, int), list[Role]()
+    if data.cohort:
+        batches = _cohort_codes(data.column(data.cohort), design)
+        roles.append(Role(data.cohort, "batch", counted(batches.max() + 1, "cohort")))
+        taken = {*taken, data.cohort}
     if says_none(asked):
         return batches, roles
     named = {str(column.name): _batch_codes(column, design, required=True) for column in named_columns(data, asked)}
+    named.pop(str(data.cohort), None)
     technical = {
         str(name): _batch_codes(column, design, required=False)
         for name, column in data.samples.items()
@@ -60,7 +66,7 @@ def find_batches(
             if is_tied:
                 evidence += f", tied to the outcome (p = {p_values[name]:.1g})"
             if finer.max() == columns[name].max():  # it lies within those so far, as slides do within plates
-                roles = [role for role in roles if role.subject in named or role.role != "batch"]
+                roles = [role for role in roles if role.subject in (*named, data.cohort) or role.role != "batch"]
             roles.append(Role(name, "batch", evidence, None if name in named else "clinical", name))
             batches = finer
     return batches, roles
@@ -129,6 +135,18 @@ def tie(design: Design, codes: np.ndarray) -> tuple[float, float]:
 def _variance_within(design: Design, batches: np.ndarray) -> float:
     responses = design.task.responses(design.y)
     return float(minus_group_means(responses, batches).var(axis=0).sum() / max(responses.var(axis=0).sum(), 1e-300))
+
+
+def _cohort_codes(column: pd.Series, design: Design) -> np.ndarray:
+    codes = pd.factorize(as_levels(column)[0], use_na_sentinel=False)[0]
+    if codes.max() >= len(codes) / 2:
+        raise InputError(f"{option('cohort', column.name)} differs in most samples. Name the column of the studies.")
+    if too_few_comparable(replace(design, batches=codes)) and not design.shortfall(_FEWEST_COMPARABLE):
+        raise InputError(
+            f"The cohorts ({column.name!r}) determine the outcome, so a difference between cohorts cannot be told "
+            "from biology. At least one cohort must have several patients with each outcome."
+        )
+    return codes
 
 
 def _batch_codes(column: pd.Series, design: Design, required: bool) -> np.ndarray:

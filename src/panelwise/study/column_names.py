@@ -13,6 +13,7 @@ _EQUIPMENT = (
 _PLACE = r"site|cent(er|re)|hospital|clinic|institution|lab(oratory)?"
 _NUMBERING = r"(id|no)?( (id|no|nr|num|number|name|code|barcode|label|group|set|date|day|order|\d+))*"
 _TECHNICAL = re.compile(rf"(.* )?({_EQUIPMENT}|{_PLACE}){_NUMBERING}")
+_CENTRE = re.compile(rf"((.* )?({_PLACE})|cohort|study){_NUMBERING}")
 _HANDLING = re.compile(
     rf"\b({_EQUIPMENT}|{_PLACE}|kit|tube|vial|box|rack|freezer|shipment|shipping|storage|stored|source|supplier|vendor"
     r"|biobank|reagent|buffer|extraction|prep|preparation|processing|protocol|platform|assay|array|library|sequenc\w+"
@@ -60,6 +61,12 @@ def is_technical(name: str, levels: Collection[str]) -> bool:
     words = words_of(name)
     is_question = all(not level.isdigit() and (YES.fullmatch(level) or NO.fullmatch(level)) for level in levels)
     return bool(_TECHNICAL.fullmatch(words)) and is_about_handling(name) and not is_question
+
+
+def is_a_centre(name: str) -> bool:
+    """Whether a column names the place or the study that a sample came from."""
+    words = words_of(name)
+    return bool(_CENTRE.fullmatch(words)) and not _BODY.search(words) and not _CARE.search(words)
 
 
 def is_about_handling(name: str) -> bool:

@@ -89,7 +89,7 @@ def build_study(
     if both := set(covariates).intersection(outcome.columns):
         raise InputError(f"{listing(both)} is the target, so it cannot be a covariate.")
     # Markers would stand in for an imputed covariate, and so seem to add to it.
-    required = [str(data.column(name).name) for name in (*required, *covariates)]
+    required = [str(data.column(name).name) for name in (*required, *covariates, *filter(None, [data.cohort]))]
     file_order = data.features.index
     layers = tuple(data.features["layer"].unique()) if "layer" in data.features else ()
 

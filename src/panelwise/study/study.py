@@ -9,12 +9,13 @@ from scipy.stats import rankdata
 
 from panelwise.kernels.groups import group_means, minus_group_means
 from panelwise.kernels.relevance import dependence
-from panelwise.preprocessing import Layer, Preparation, Samples
+from panelwise.preprocessing import Layer, Outcomes, Preparation, Preprocessor, Samples
 from panelwise.study import splits
 from panelwise.study.splits import Stream, generator
 from panelwise.tasks import Task
 
 RESAMPLES = 500
+_FEWEST_TO_TRAIN = 3  # patients of each class
 _VARIANCE_WITHIN_PATIENTS = 0.3  # share of the outcome's variance from which patients are compared with themselves
 _VISITS_TIED = 0.1  # p-value under which the number of visits goes with the outcome
 
@@ -109,6 +110,11 @@ class Design:
         weights = other_in_batch / np.maximum(1 - classes.mean(axis=0)[self.y], 1e-9)
         return weights / weights.mean() if weights.any() else np.ones(len(self.y))
 
+    def outcomes(self) -> Outcomes:
+        """For the preprocessing."""
+        smallest_share = np.unique(self.task.strata(self.y), return_counts=True)[1].min() / len(self.y)
+        return Outcomes(self.within_batches(self.task.responses(self.y)), self.n_patients, smallest_share)
+
     def comparable_within_batches(self) -> np.ndarray:
         """Which samples share their batch with another outcome."""
         return splits.varies_within_group(self.y, self.batches)
@@ -143,6 +149,26 @@ class Study(Design):
     covariates: np.ndarray  # (n, c)
     layers: tuple[Layer, ...]
     preparation: Preparation
+    cohorts: np.ndarray | None = None  # each is prepared by itself. Batches lie within them
+
+    @cached_property
+    def holds_out_cohorts(self) -> bool:
+        """Whether there are cohorts, and the others can train a panel without any one of them."""
+        if self.cohorts is None or not self.cohorts.any():
+            return False
+        others = (self.of(train) for train, _ in splits.as_splits(self.cohorts[None]))
+        compared = (each.of(each.comparable_within_batches()) for each in others)
+        return all(len(each.y) and not each.shortfall(_FEWEST_TO_TRAIN) for each in compared)
+
+    def home_cohort(self, rows: np.ndarray) -> int:
+        """The cohort with the most of these samples to compare. A panel reads values on its scale."""
+        assert self.cohorts is not None
+        return int(np.bincount(self.cohorts[rows], 1e-6 + self.of(rows).comparable_within_batches()).argmax())
+
+    @cached_property
+    def prepared_cohorts(self) -> dict[bytes, tuple[Preprocessor, np.ndarray]]:
+        """Kept from fold to fold: the steps and z-scores of each whole cohort, by its rows."""
+        return {}
 
     def samples(self, rows: np.ndarray | None = None) -> Samples:
         """For a preprocessor."""

@@ -51,6 +51,11 @@ class Task(ABC):
     def strata(self, y: np.ndarray) -> np.ndarray:
         """A code for each sample. Folds are stratified by it."""
 
+    def mix(self, y: np.ndarray, home_y: np.ndarray) -> np.ndarray:
+        """A cohort's shares of the strata that the training outcomes `home_y` have."""
+        counts = (self.strata(y)[:, None] == np.unique(self.strata(home_y))).sum(axis=0) + 1e-12
+        return counts / counts.sum()
+
     def shortfall(self, y: np.ndarray, patients: np.ndarray, least: int) -> str:
         """For an error message: which class, if any, has fewer than `least` patients. Empty if there are enough."""
         count = len(np.unique(patients))

@@ -34,6 +34,13 @@ class Regression(Task):
     def strata(self, y: np.ndarray) -> np.ndarray:
         return np.searchsorted(np.quantile(y, [0.25, 0.5, 0.75]), y)
 
+    def mix(self, y: np.ndarray, home_y: np.ndarray) -> np.ndarray:
+        """Each sample counts for the stratum of the next training outcome up."""
+        ordered = np.sort(home_y)
+        strata = np.unique(self.strata(ordered), return_inverse=True)[1]
+        nearest = np.searchsorted(ordered, y).clip(max=len(ordered) - 1)
+        return np.bincount(strata[nearest], minlength=strata.max() + 1) / len(y)
+
     def responses(self, y: np.ndarray) -> np.ndarray:
         return y[:, None]
 

@@ -14,7 +14,6 @@ from panelwise.preprocessing.gaps import heaps
 from panelwise.preprocessing.loading import centred_ranks, finite
 from panelwise.preprocessing.settings import LARGE_TABLE, SMALL_TABLE
 from panelwise.study.study import Study
-from panelwise.validation.fold import outcomes_of
 
 _PROBE = 900  # features that stand for their layer
 _TIED, _CLEARLY_TIED = 0.05, 0.01  # p-values
@@ -28,7 +27,7 @@ def depth_bins(study: Study, preprocessor: Preprocessor) -> np.ndarray | None:
     """Bins of samples of like depth, within which a signal must survive. None if no depth is left to mislead."""
     if study.preparation.normalize == "none":
         return None
-    outcomes, n = outcomes_of(study), len(study.y)
+    outcomes, n = study.outcomes(), len(study.y)
     measures = [each for layer in range(len(study.layers)) for each in _measures(study, preprocessor, outcomes, layer)]
     if not measures:
         return None

@@ -13,6 +13,7 @@ from panelwise.study.study import Study
 from panelwise.tasks import Predictions, Task
 from panelwise.validation.baselines import Rivals, fit_baselines
 from panelwise.validation.choice import Choice, HeldOutScores
+from panelwise.validation.cohort_scores import HeldOutCohorts
 from panelwise.validation.fold import Fitted, Training, run_fold
 from panelwise.validation.method import Candidate, Method, fit_calibrated, fit_candidates, markers_in
 from panelwise.validation.models import Markers
@@ -44,6 +45,8 @@ class CrossValidation:
 
 def outer_folds(study: Study, method: Method, repeats: int | None = None) -> np.ndarray:
     """Up to ten folds three times for a small cohort, where each training sample counts; fewer as it grows."""
+    if study.cohorts is not None and study.holds_out_cohorts:
+        return study.cohorts[None]
     n, task = len(study.y), study.task
     # Small folds leave more patients to train on, which makes the estimate less pessimistic. But those of under eight
     # have so few pairs to compare that a choice among many candidates cannot be corrected.
@@ -79,7 +82,8 @@ def cross_validate(
 ) -> CrossValidation:
     results = workers.map(_score_candidates, study, [(*split, method, baselines) for split in as_splits(folds)], stage)
     scores = gather(folds, [result.pop("scores") for result in results])
-    own, others = (HeldOutScores(study, folds, part) for part in np.split(scores, [len(method.candidates)], 2))
+    held_out = HeldOutCohorts if study.holds_out_cohorts else HeldOutScores
+    own, others = (held_out(study, folds, part) for part in np.split(scores, [len(method.candidates)], 2))
     handicaps = np.array([_handicap(candidate, method, study.task) for candidate in method.candidates])
     choice = Choice(own, study.bootstraps(), handicaps)
     return CrossValidation(method, folds, choice, others if baselines else None, results)

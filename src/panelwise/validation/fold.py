@@ -10,10 +10,11 @@ from panelwise.errors import InputError
 from panelwise.kernels.ridge import residuals, without_rounding
 from panelwise.models.calibration import Calibration
 from panelwise.models.frozen import Model
-from panelwise.preprocessing import Layer, Outcomes, Preparation, Preprocessor, Samples, learn
+from panelwise.preprocessing import Layer, Preparation, Preprocessor, Samples, learn
 from panelwise.selection.base import SelectionData
 from panelwise.spelling import option
 from panelwise.study.study import Design, Study
+from panelwise.validation.across_cohorts import learn_cohorts
 
 _FOR_COVARIATES = Preparation(max_missing=1.0, transform="none", normalize="none", gaps="average", precision="float64")
 
@@ -27,6 +28,7 @@ class Training(Design):
     kept: np.ndarray  # features with few enough missing values
     layers: tuple[Layer, ...]
     shuffled_outcomes: np.ndarray | None = None  # for the test for signal, one a row
+    inconsistent: np.ndarray | None = None  # which features the cohorts disagree on. A selector does not see them
 
     @cached_property
     def for_selection(self) -> SelectionData:
@@ -34,6 +36,8 @@ class Training(Design):
         X = self._adjusted(self.X)
         if X is not self.X:
             X = without_rounding(X, self.X)
+        if self.inconsistent is not None:
+            X = X * ~self.inconsistent
         responses = self.adjusted_responses(self.y)
         return SelectionData(
             **self.design_fields(), X=X, responses=responses, layers=self.layers, n_kept=len(self.kept)
@@ -74,11 +78,6 @@ class Fold:
     scores: np.ndarray  # (held-out samples, predictors, k)
 
 
-def outcomes_of(design: Design) -> Outcomes:
-    smallest_share = np.unique(design.task.strata(design.y), return_counts=True)[1].min() / len(design.y)
-    return Outcomes(design.within_batches(design.task.responses(design.y)), design.n_patients, smallest_share)
-
-
 def run_fold(
     study: Study,
     train: np.ndarray,
@@ -88,7 +87,11 @@ def run_fold(
 ) -> Fold:
     """Fit the preprocessing and the procedure on the rows `train` alone, then score `test` with each predictor."""
     design = study.of(train)
-    preprocessor, X = learn(study.samples(train), study.preparation, study.layers, outcomes_of(design))
+    inconsistent = None
+    if study.cohorts is None:
+        preprocessor, X = learn(study.samples(train), study.preparation, study.layers, design.outcomes())
+    else:
+        preprocessor, X, inconsistent = learn_cohorts(study, train, test)
     covariate_preprocessor, covariates = learn(Samples(study.covariates, train), _FOR_COVARIATES)
     training = Training(
         **design.design_fields(),
@@ -97,6 +100,7 @@ def run_fold(
         kept=np.flatnonzero(preprocessor.gaps.kept),
         layers=study.layers,
         shuffled_outcomes=None if shuffled_outcomes is None else shuffled_outcomes[:, train],
+        inconsistent=inconsistent,
     )
     fitted = procedure(training)
     if not len(test) or not fitted.predictors:

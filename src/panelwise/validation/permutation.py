@@ -118,6 +118,8 @@ def permutation_test(study: Study, selector: Selector, planned: int, workers: Wo
     # Folds ignore the outcome, so that they treat every shuffle alike and their preprocessing can be shared.
     rng, blocks = generator(study.seed, Stream.PERMUTATION_FOLDS), covariate_blocks(study)
     folds = design.scoring_folds(5, 2 if len(rows) <= 300 else 1, rng, blind=True)
+    if study.cohorts is not None and study.holds_out_cohorts:
+        folds = study.cohorts[None, rows]  # so that only what carries over to another cohort counts
     cells = [crossed(repeat, design.batches) for repeat in folds] if design.has_batches else None
     splits = [(rows[train], rows[test]) for train, test in as_splits(folds)]
 

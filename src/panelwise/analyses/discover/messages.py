@@ -15,10 +15,17 @@ _LEAST_GAIN = 0.005  # a smaller one is printed as 0.00
 
 
 def verdict(summary: DiscoverSummary, presumed_batches: list[str]) -> str:
-    sentences = [_finding(summary, presumed_batches)]
+    sentences = [_finding(summary, presumed_batches), *_transfer(summary)]
     if not summary.unexplained:
         sentences += [*_beside_covariates(summary), *_beside_signatures(summary), *_proviso(summary)]
     return " ".join(sentences)
+
+
+def _transfer(summary: DiscoverSummary) -> list[str]:
+    if not (cohorts := summary.cohorts) or not cohorts.failed:
+        return []
+    where = "any cohort" if len(cohorts.failed) == cohorts.count else listing(cohorts.failed)
+    return [f"The panel does not transfer to {where}, where it did little or no better than chance."]
 
 
 def _gain(summary: DiscoverSummary, row: Baseline) -> str:
@@ -58,18 +65,20 @@ def _proviso(summary: DiscoverSummary) -> list[str]:
 
 
 def _finding(summary: DiscoverSummary, presumed_batches: list[str]) -> str:
+    is_across = bool(summary.cohorts and summary.cohorts.gives_estimate)
     if summary.unexplained:
         return f"No signal is claimed, since {unresolved(summary.unexplained)}. The panel is unsupported."
     outcome = "the time to the event" if summary.target.event else summary.target.name
     covariates = " and ".join(summary.covariates)
     batches = f" (comparing samples within each {' and '.join(summary.batch)})" if summary.batch else ""
+    across = " that carries over between cohorts" if is_across else ""
     doubt = f" There seemed to be a signal, but {unresolved(presumed_batches)}." if presumed_batches else ""
     p_value = "" if summary.p_value is None else f"(p = {summary.p_value:.2g})"
     if summary.signal is False:
         beyond = f" beyond {covariates}" if covariates else ""
         return (
-            f"No signal was found{beyond}{batches}: the markers do not predict {outcome} clearly better than on "
-            f"shuffled labels {p_value}. The panel is unsupported.{doubt}"
+            f"No signal was found{beyond}{across}{batches}: the markers do not predict {outcome} clearly better than "
+            f"on shuffled labels {p_value}. The panel is unsupported.{doubt}"
         )
 
     panel = f"A panel of {counted(len(summary.panel), 'marker')}" + (f", with {covariates}," if covariates else "")
@@ -80,7 +89,7 @@ def _finding(summary: DiscoverSummary, presumed_batches: list[str]) -> str:
             return f"{text} The data do hold some signal {p_value}; more patients could settle it."
         return f"{text} The panel is unsupported.{doubt}"
 
-    claim = f"{panel} predicts {outcome} in unseen samples{batches}: {figure}."
+    claim = f"{panel} predicts {outcome} in {'held-out cohorts' if is_across else 'unseen samples'}{batches}: {figure}."
     if summary.signal is None:
         return f"{claim} It was not tested against chance, which takes at least 19 permutations."
     finding = f"The markers hold signal beyond {covariates}" if covariates else "That beats chance"

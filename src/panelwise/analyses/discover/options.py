@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from panelwise.errors import InputError
-from panelwise.options.base import Columns, PythonObject, setting
+from panelwise.options.base import Column, Columns, PythonObject, setting
 from panelwise.options.operating import OperatingOptions
 from panelwise.options.papers import PapersVoteOptions
 from panelwise.options.shape import ShapeOptions
@@ -20,6 +20,11 @@ class DiscoverOptions(ShapeOptions, OperatingOptions, PapersVoteOptions):
         (),
         "Sample columns that are always in the model, as A,B. Markers are chosen for what they add.",
         "str, list of str, or DataFrame",
+    )
+    cohort: Column | None = setting(
+        None,
+        "The column that names independent studies or centres. Each is held out in turn.",
+        "str, Series or array",
     )
     subgroups: Columns = setting(
         (),

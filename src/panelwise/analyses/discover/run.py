@@ -19,6 +19,7 @@ from panelwise.analyses.discover.signal import Signal, judge_signal
 from panelwise.analyses.discover.stand_ins import stand_ins_table
 from panelwise.analyses.discover.summary import Baseline, DiscoverDesign, DiscoverSummary
 from panelwise.analyses.discover.tables import feature_tables
+from panelwise.analyses.discover.transfer import Transfer, judge_transfer
 from panelwise.execution.workers import Workers
 from panelwise.panel.formula import formulas, loading_rules, term_rules
 from panelwise.panel.operating import as_asked
@@ -44,6 +45,7 @@ class _Findings:
     predictions: Predictions  # held out
     metrics: dict[str, Interval]
     signal: Signal
+    transfer: Transfer
     tables: dict[str, pd.DataFrame]  # those that were made while the workers ran
 
     @property
@@ -105,13 +107,15 @@ def _analyse(question: Question, method: Method, asked: DiscoverOptions, shape: 
         question, preprocessor, selector, held_out, validation.is_above_chance, asked.permutations, workers
     )
 
-    metrics = intervals() | {study.task.metric.name: validation.choice.estimate()}
-    tables = about_features() | {"confounders": confounders()}
+    estimate = validation.choice.estimate()
+    transfer = judge_transfer(question, method, estimate, predictions, preprocessor, fit().features, workers)
+    metrics = intervals() | {study.task.metric.name: transfer.estimate}
+    tables = about_features() | {"confounders": confounders()} | transfer.tables
     tables["baselines"] = comparisons.baselines_table(validation, shape.rivals.names(bool(question.covariates)))
     if stand_ins:
         tables["stand_ins"] = stand_ins_table(question, stand_ins, validation, workers)
     final = replace(fit(), panel=as_asked(fit().panel, asked))
-    return _Findings(preprocessor, validation, final, predictions, metrics, signal, tables)
+    return _Findings(preprocessor, validation, final, predictions, metrics, signal, transfer, tables)
 
 
 def _tables(question: Question, found: _Findings, subgroups: list[pd.Series]) -> dict[str, pd.DataFrame]:
@@ -171,6 +175,8 @@ def _summary(
         model=panel.model_name,
         chosen=selector.variant | {"n_features": method.size(validation.chosen, found.fit.ranking)},
         estimate=Estimate(task.metric.name, *found.metrics[task.metric.name]),
+        next_cohort=found.transfer.next_cohort,
+        cohorts=found.transfer.summary,
         p_value=test.p_value if test else None,
         signal=found.signal.is_found,
         unexplained=found.signal.unexplained,

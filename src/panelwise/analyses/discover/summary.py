@@ -44,6 +44,30 @@ class ShapeSummary(Fields):
     signatures: dict[str, list[str]] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, eq=False)
+class NextCohort(Fields):
+    """The range of the main metric to expect at another centre, once the panel is adapted to it."""
+
+    low: float | None
+    high: float | None
+    source: str  # what the range was learned from
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOutCohortsSummary(Fields):
+    """The mean of the cohorts or sites that were held out, with its 95% interval, and how much they differ."""
+
+    column: str
+    count: int
+    gives_estimate: bool  # or else they are sites, held out beside the cross-validation
+    value: float | None
+    low: float | None
+    high: float | None
+    i_squared: float | None
+    p_value: float | None  # of the test that the panel does equally well in all
+    failed: list[str]  # those that the panel does not transfer to
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class DiscoverSummary(SearchSummary):
     panel: list[str]
@@ -52,6 +76,8 @@ class DiscoverSummary(SearchSummary):
     model: str
     chosen: dict[str, int]
     estimate: Estimate
+    next_cohort: NextCohort | None = None
+    cohorts: HeldOutCohortsSummary | None = None
     p_value: float | None
     signal: bool | None
     unexplained: list[str] = field(default_factory=list)

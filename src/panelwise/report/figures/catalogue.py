@@ -14,6 +14,7 @@ from panelwise.analyses.discover.summary import DiscoverSummary
 from panelwise.analyses.validate.summary import PredictSummary
 from panelwise.report.figures import (
     canvas,
+    cohorts,
     context,
     evidence,
     heat_maps,
@@ -53,6 +54,8 @@ def available(record: Record) -> dict[str, Draw]:
         predictions.probabilities: curves and task == "binary" and called,
         predictions.predicted_observed: task == "regression" and has("predictions", "observed") and called,
         predictions.kaplan_meier: has("kaplan_meier"),
+        cohorts.cohorts: has("cohorts"),
+        cohorts.cohort_effects: has("cohort_effects"),
         evidence.audit: has("audit"),
         evidence.permutations: has("permutations") and not stratified,
         strata.difference_test: has("permutations") and stratified,
