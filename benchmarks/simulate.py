@@ -97,3 +97,30 @@ def concordance_index(times, events, risks):
     had_event = events > 0
     outlives = (times > times[had_event, None]) | ((times == times[had_event, None]) & ~had_event)
     return (np.sign(risks[had_event, None] - risks)[outlives].mean() + 1) / 2
+
+
+def several_cohorts(
+    seed, task="binary", sizes=(70, 60, 50), shares=(0.3, 0.5, 0.7), effects=(1.2, 1.2, 1.2), p=60, markers=4
+):
+    """Cohorts with their own levels, spreads and share of cases. The first features are markers, of each `effect`."""
+    rng, tables, annotations = np.random.default_rng(seed), [], []
+    for name, n, share, effect in zip("ABCDEFGHIJKL", sizes, shares, effects, strict=False):
+        is_case = np.arange(n) < round(share * n)
+        cause = 1.0 * is_case if task in ("binary", "multiclass") else (rng.normal(size=n) + 2 * share) * 0.7
+        X = rng.normal(size=(n, p))
+        X[:, :markers] += effect * cause[:, None]
+        columns = {"y": np.where(is_case, "case", "control"), "centre": name}
+        if task == "multiclass":
+            is_other = np.arange(n) % 3 == 0
+            columns["y"] = np.where(is_other, "other", columns["y"])
+            X[:, markers : 2 * markers] += effect * is_other[:, None]
+        if task == "regression":
+            columns["y"] = cause
+        if task == "survival":
+            times, ends = rng.exponential(np.exp(-2 * cause)), rng.exponential(1, n)
+            columns |= {"y": np.minimum(times, ends), "event": 1 * (times <= ends)}
+        ids = [f"{name}{row:03}" for row in range(n)]
+        X = X * rng.uniform(0.5, 2, p) + rng.normal(0, 3, p)
+        tables.append(pd.DataFrame(X, ids, [f"f{column}" for column in range(p)]))
+        annotations.append(pd.DataFrame(columns, ids))
+    return pd.concat(tables), pd.concat(annotations)

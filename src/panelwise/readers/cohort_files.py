@@ -18,7 +18,7 @@ _SOME_FEATURES = 0.2  # of the narrower table's
 _FEW_SAMPLES = 0.2  # of the shorter table's
 
 
-def are_cohorts(tables: dict[str, Dataset], asked: str) -> bool:
+def are_cohorts(tables: dict[str, Dataset], asked: str, n_sample_tables: int) -> bool:
     """Cohorts share features, and layers share samples. Tables that share both are layers if their values agree."""
     if len(tables) < 2 or asked != "auto":
         return len(tables) > 1 and asked == "cohorts"
@@ -32,10 +32,12 @@ def are_cohorts(tables: dict[str, Dataset], asked: str) -> bool:
     matches = [match_ids(list(first.samples.index), list(second.samples.index))[0] for first, second in pairs]
     if not any((places >= 0).any() for places in matches):
         return True
+    # With one set of outcomes for the shared ids, they can only be the same patients.
+    has_own_outcomes = n_sample_tables == len(tables) or all(len(each.samples.columns) for each in tables.values())
     for (first, second), shared, places in zip(pairs, features, matches, strict=True):
         is_few = (places >= 0).sum() <= _FEW_SAMPLES * min(first.n_samples, second.n_samples)
         is_same_assay = len(shared) >= _SAME_FEATURES * len(first.features.index.union(second.features.index))
-        if is_few or (is_same_assay and not _values_agree(first, second, shared, places)):
+        if is_few or (is_same_assay and has_own_outcomes and not _values_agree(first, second, shared, places)):
             raise InputError(
                 f"{listing(tables)} share features and sample ids, so they could be cohorts or layers. Pass "
                 f"{option('join', 'cohorts')} if they hold different patients, or {option('join', 'layers')} if the "

@@ -69,7 +69,7 @@ def read(
     )
     layers = dict(zip(inputs.layers, map(with_undetected_values, parts, stated, strict=True), strict=True))
     joins = [(tables[: len(inputs.samples)], ReadOptions()), (tables[len(inputs.samples) :], options)]
-    if are_cohorts(layers, "layers" if len(replayed.get("layers", ())) > 1 else options.join):
+    if are_cohorts(layers, "layers" if len(replayed.get("layers", ())) > 1 else options.join, len(tables)):
         data = _as_cohorts(layers, joins)
         layers = dict([next(iter(layers.items()))])  # cohorts make one layer, with one recipe
     else:
