@@ -3,10 +3,19 @@ from .api.commands import demo, discover, load, predict, published, read, strati
 from .api.comparison import compare
 from .api.estimators import PanelClassifier, PanelRegressor
 from .api.fetching import fetch
+from .api.planning import plan
 from .api.predicting import PredictResult
 from .api.quality import qc
 from .api.result import Result
-from .api.results import CompareResult, DiscoverResult, PublishedResult, QcResult, SavedPanel, StratifyResult
+from .api.results import (
+    CompareResult,
+    DiscoverResult,
+    PlanResult,
+    PublishedResult,
+    QcResult,
+    SavedPanel,
+    StratifyResult,
+)
 from .dataset import Dataset
 from .errors import Cancelled, InputError
 from .execution.progress import Progress
@@ -29,6 +38,7 @@ __all__ = [
     "Notice",
     "PanelClassifier",
     "PanelRegressor",
+    "PlanResult",
     "PredictResult",
     "Progress",
     "PublishedResult",
@@ -42,6 +52,7 @@ __all__ = [
     "discover",
     "fetch",
     "load",
+    "plan",
     "predict",
     "published",
     "qc",

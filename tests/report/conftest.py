@@ -101,6 +101,8 @@ KINDS = {
     "validation, one class": lambda runs: runs["binary"].validate(*(each[::2] for each in cohort(seed=5))),
     "prediction": lambda runs: runs["multiclass"].validate(cohort(seed=5)[0]),
     "quality": lambda runs: _quality(),
+    "plan": lambda runs: pw.plan(runs["binary"], *cohort(), beat=0.6, precision=0.1, jobs=1),
+    "plan, out of reach": lambda runs: pw.plan(runs["survival"], beat=0.95),
     "comparison": lambda runs: pw.compare({"a": runs["binary"], HOSTILE[0]: runs["hostile"], "c" * 90: HOSTILE}),
 }
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from panelwise.analyses.compare.options import CompareOptions
 from panelwise.analyses.discover.options import DiscoverOptions
+from panelwise.analyses.plan.options import PlanOptions
 from panelwise.analyses.published.options import PublishedOptions
 from panelwise.analyses.qc.options import QcOptions
 from panelwise.analyses.stratify.options import StratifyOptions
@@ -22,6 +23,10 @@ _TABLE = {
 _NEW_SAMPLES = {
     "type": "dict, Series, list of dicts, or anything that `read` takes",
     "description": "The new samples, which need only the panel's columns. A dict or Series of values is one patient.",
+}
+_SAME_TABLE = {
+    "type": "anything that `read` takes",
+    "description": "The run's own data, for the learning curve. Needed only if they were not files, or have moved.",
 }
 _OUTCOME = {
     "type": "Series or array",
@@ -43,6 +48,12 @@ class _Training:
 @dataclass(frozen=True)
 class _NewSamples:
     data: Any = field(metadata=_NEW_SAMPLES)
+    y: Any = field(default=None, metadata=_OUTCOME)
+
+
+@dataclass(frozen=True)
+class _SameTraining:
+    data: Any = field(default=None, metadata=_SAME_TABLE)
     y: Any = field(default=None, metadata=_OUTCOME)
 
 
@@ -82,6 +93,11 @@ class PredictCall(_NewSamples, PredictOptions, ReadOptions, RunOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class QcCall(_Training, QcOptions, ReadOptions, RunOptions):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanCall(_SameTraining, PlanOptions, RunOptions):
     pass
 
 

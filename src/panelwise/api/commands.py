@@ -21,7 +21,7 @@ from panelwise.errors import InputError
 from panelwise.options.reading import ReadOptions
 from panelwise.spelling import option
 from panelwise.study.cohorts import build_across_cohorts
-from panelwise.study.question import build_study, preparation_from
+from panelwise.study.question import Question, build_study, preparation_from
 
 
 @takes(ReadCall)
@@ -57,12 +57,17 @@ def discover(call: DiscoverCall) -> DiscoverResult:
     return _discover(Run("discover", call))
 
 
-def _discover(run: Run[DiscoverCall], *notes: str) -> DiscoverResult:
+def discovery_question(run: Run[DiscoverCall], *notes: str) -> Question:
+    """Read the call's data and build its question, which holds its own copy of them."""
     data = run.read().noting(*notes)
     asked = run.call
     build = partial(build_study, asked=asked, preparation=preparation_from(asked), seed=asked.seed)
-    question = build_across_cohorts(data, asked.cohort, partial(build, covariates=asked.covariates))
-    del data  # the question holds its own copy
+    return build_across_cohorts(data, asked.cohort, partial(build, covariates=asked.covariates))
+
+
+def _discover(run: Run[DiscoverCall], *notes: str) -> DiscoverResult:
+    question = discovery_question(run, *notes)
+    asked = run.call
     context = Context(asked, question.data)
     named = NamedMarkers(asked, question)
     run.add_inputs(named.sources)

@@ -3,6 +3,7 @@
 from panelwise.analyses.common.record import Record
 from panelwise.analyses.compare.summary import CompareSummary
 from panelwise.analyses.discover.summary import DiscoverSummary
+from panelwise.analyses.plan.summary import PlanSummary
 from panelwise.analyses.published.summary import PublishedSummary
 from panelwise.analyses.qc.summary import QcSummary
 from panelwise.analyses.stratify.summary import StratifySummary
@@ -112,6 +113,24 @@ class QcResult(Result, QcSummary):
     """
 
 
+class PlanResult(Result, PlanSummary):
+    """What `plan` returns. It is a `Result`.
+
+    Attributes
+    ----------
+    n_patients, n_cases : int or None
+        The size of the validation study, and its cases or events. None if the figure to beat is out of reach.
+    expected : float
+        The true performance that was planned for.
+    scenarios, criteria : DataFrame
+        The size if the truth is otherwise, and the size that each measure and formula asks for.
+    learning_curve : DataFrame
+        The held-out metric by the number of training patients, if the run's data were at hand.
+    more_would_help : bool or None
+        Whether that curve still rises. None if it cannot tell.
+    """
+
+
 class SavedPanel(ResultWithPanel, PanelSummary):
     """A panel.json that was opened on its own. It has `predict` and `validate`, but no tables or report.
 
@@ -129,6 +148,7 @@ _RESULTS: dict[str, type[Result]] = {
     "predict": PredictResult,
     "compare": CompareResult,
     "qc": QcResult,
+    "plan": PlanResult,
     "panel": SavedPanel,
 }
 

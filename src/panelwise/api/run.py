@@ -59,7 +59,7 @@ class Run[Call: AnalysisCall]:
         self.said = list(data.notes)
         if self.call.cancel is not None and self.call.cancel.is_set():
             raise Cancelled("The run was cancelled after the data were read.")
-        if self.command != "qc" and data.n_samples >= FEWEST_SAMPLES:
+        if self.command not in ("qc", "plan") and data.n_samples >= FEWEST_SAMPLES:
             self._assess(data)
         return data
 

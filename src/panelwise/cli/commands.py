@@ -13,6 +13,7 @@ from panelwise.api.calls import (
     CompareCall,
     DemoCall,
     DiscoverCall,
+    PlanCall,
     PredictCall,
     PublishedCall,
     QcCall,
@@ -132,6 +133,23 @@ def predict(
     Example: panelwise predict run next_cohort.adat --samples next.xlsx --target relapse --out validation
     """
     pw.predict(saved, _source(data), out=out, verbose=True, **options)
+
+
+@app.command(sort_key=5.8)
+@with_options(PlanCall, main=["precision", "beat", "prevalence"])
+def plan(
+    saved: Annotated[Path, Parameter(help="The folder of a run of discover, or of a validation.", group=MAIN)],
+    data: Annotated[list[Path] | None, Parameter(help="The run's omics table, if it has moved.", group=MAIN)] = None,
+    /,
+    *,
+    out: Out = Path("panelwise-plan"),
+    **options: Any,
+) -> None:
+    """Say how many patients the validation study needs, and whether more discovery samples would help.
+
+    Example: panelwise plan run --precision 0.05 --prevalence 0.2 --out study
+    """
+    pw.plan(saved, _source(data) if data else None, out=out, verbose=True, **options)
 
 
 @app.command(sort_key=6)

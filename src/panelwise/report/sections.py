@@ -84,6 +84,11 @@ SECTIONS: dict[str, list[Section]] = {
         Section("qc/measures", "Sample by sample"),
         Section("qc/methods", "Methods"),
     ],
+    "plan": [
+        Section("plan/size", "The size of the study"),
+        Section("plan/curve", "Would more discovery samples help?", lambda record: "learning_curve" in record.tables),
+        Section("plan/methods", "Methods"),
+    ],
     "compare": [
         Section("compare/shared"),
         Section("compare/overlap", "The overlap, against chance"),

@@ -220,6 +220,14 @@ def _qc(record: Record) -> list[list[str]]:
     return [aligned([("sample", "judged", "flags"), *rows]) if rows else []]
 
 
+def _plan(record: Record) -> list[list[str]]:
+    rows = [
+        (row.scenario, number(row.assumed), "out of reach" if pd.isna(row.n_patients) else f"{row.n_patients:,.0f}")
+        for row in record.tables["scenarios"].itertuples()
+    ]
+    return [aligned([("if the truth is", record.summary.estimate.metric, "patients"), *rows])]
+
+
 def _context(record: Record) -> list[str]:
     lines = []
     if "enrichment" in record.tables:
@@ -232,6 +240,7 @@ def _context(record: Record) -> list[str]:
 
 _DETAILS: dict[str, Callable[[Record], list[list[str]]]] = {
     "qc": _qc,
+    "plan": _plan,
     "compare": _compare,
     "stratify": _stratify,
     "discover": _discover,

@@ -7,6 +7,7 @@ import msgspec
 from panelwise.analyses.common.summary import Summary
 from panelwise.analyses.compare.summary import CompareSummary
 from panelwise.analyses.discover.summary import DiscoverSummary
+from panelwise.analyses.plan.summary import PlanSummary
 from panelwise.analyses.published.summary import PublishedSummary
 from panelwise.analyses.qc.summary import QcSummary
 from panelwise.analyses.stratify.summary import StratifySummary
@@ -21,6 +22,7 @@ _SUMMARIES: dict[str, type[Summary]] = {
     "predict": PredictSummary,
     "compare": CompareSummary,
     "qc": QcSummary,
+    "plan": PlanSummary,
     "panel": PanelSummary,
 }
 

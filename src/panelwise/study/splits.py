@@ -22,6 +22,7 @@ class Stream(IntEnum):
     TIES = auto()
     THINNING = auto()
     HINDSIGHT = auto()
+    LEARNING_CURVE = auto()
 
 
 def generator(seed: int, stream: Stream, *unit: int) -> np.random.Generator:

@@ -78,9 +78,17 @@ def _score_candidates(study: Study, unit: tuple[np.ndarray, np.ndarray, Method, 
 
 
 def cross_validate(
-    study: Study, method: Method, folds: np.ndarray, workers: Workers, stage: str, baselines: Rivals | None = None
+    study: Study,
+    method: Method,
+    folds: np.ndarray,
+    workers: Workers,
+    stage: str,
+    baselines: Rivals | None = None,
+    splits: list[tuple[np.ndarray, np.ndarray]] | None = None,
 ) -> CrossValidation:
-    results = workers.map(_score_candidates, study, [(*split, method, baselines) for split in as_splits(folds)], stage)
+    """`splits` may train on fewer samples than `folds` leave for it."""
+    splits = splits or as_splits(folds)
+    results = workers.map(_score_candidates, study, [(*split, method, baselines) for split in splits], stage)
     scores = gather(folds, [result.pop("scores") for result in results])
     held_out = HeldOutCohorts if study.holds_out_cohorts else HeldOutScores
     own, others = (held_out(study, folds, part) for part in np.split(scores, [len(method.candidates)], 2))

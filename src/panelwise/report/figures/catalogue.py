@@ -20,6 +20,7 @@ from panelwise.report.figures import (
     heat_maps,
     markers,
     overlap,
+    planning,
     predictions,
     quality,
     strata,
@@ -73,6 +74,8 @@ def available(record: Record) -> dict[str, Draw]:
         markers.contributions: has("contributions"),
         context.enrichment: has("enrichment") and tables["enrichment"]["found"].any(),
         context.network: "network" in tables,
+        planning.study_size: has("margins"),
+        planning.learning_curve: has("learning_curve"),
         overlap.venn: 2 <= lists <= 3,
         overlap.upset: lists >= 3,
     }
