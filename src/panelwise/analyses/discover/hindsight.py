@@ -1,23 +1,31 @@
 """Whether named markers were picked by looking at these very samples, in which case no figure for them would hold.
 
-The best that anyone can bring from elsewhere is the list of the truly best features, and a search of these samples
-finds only part of that list. How large a part is seen by taking the whole cohort's list as the truth, and searching
-random halves. Markers that match the whole cohort's search better than any half does share its luck.
+A list from elsewhere, however good, is only partly found again by a search of these samples, since some other features
+are lucky. To see how large that part can be, the cohort is simulated again and again, with the named markers nearly as
+strong as they look. A list that the real search matches better than any simulated one shares the luck of these samples.
 """
+
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from panelwise.analyses.discover.shape import Shape
 from panelwise.errors import InputError, listing
+from panelwise.kernels.ridge import residuals
+from panelwise.kernels.shrinkage import real_shares
 from panelwise.selection.base import SelectionData, Selector
 from panelwise.selection.between_within import BetweenWithin
 from panelwise.selection.shrunken_effects import ShrunkenEffects
 from panelwise.spelling import option
 from panelwise.study.question import Question
-from panelwise.study.splits import Stream, generator, training_masks
+from panelwise.study.splits import Stream, generator
 from panelwise.validation.fold import Fitted, Training, fit_everyone
 
-_HALVES = 200
+_REPLICAS = 200
+# How much of what looks like luck in a named marker is counted as real. With all of it, most lists that were picked
+# from noise would pass. With none, true markers would be refused.
+_BENEFIT_OF_DOUBT = 0.7
 _LONGEST_PANEL = 50  # a longer list is likelier to have come from testing each feature alone
 
 
@@ -43,18 +51,29 @@ def refuse_hindsight(question: Question, shape: Shape) -> None:
 
 def picked_here(data: SelectionData, named: tuple[int, ...]) -> np.ndarray:
     """The named features that lead a search, if they are more than a list from elsewhere would have. Else empty."""
-    selectors: list[Selector] = [ShrunkenEffects(), BetweenWithin()]
-    for selector in selectors[len(named) > _LONGEST_PANEL :]:
-        leaders = selector.rank(data, len(named)).features[: len(named)]
-        shared = leaders[np.isin(leaders, named)]
-        if len(shared) > 1 and not _some_half_finds(len(shared), leaders, selector, data):
+    selectors = [BetweenWithin()] if len(named) > _LONGEST_PANEL else [BetweenWithin(), ShrunkenEffects()]
+    for selector in selectors:
+        shared = _found(named, selector, data)
+        if len(shared) > 1 and all(len(_found(named, selector, each)) < len(shared) for each in _replicas(data, named)):
             return shared
     return np.zeros(0, int)
 
 
-def _some_half_finds(count: int, leaders: np.ndarray, selector: Selector, data: SelectionData) -> bool:
-    for half in training_masks(data.folds(2, _HALVES // 2, generator(data.seed, Stream.HINDSIGHT))):
-        found = selector.rank(data.take(half), len(leaders)).features[: len(leaders)]
-        if np.isin(found, leaders).sum() >= count:
-            return True
-    return False
+def _found(named: tuple[int, ...], selector: Selector, data: SelectionData) -> np.ndarray:
+    leaders = selector.rank(data, len(named)).features[: len(named)]
+    return leaders[np.isin(leaders, named)]
+
+
+def _replicas(data: SelectionData, named: tuple[int, ...]) -> Iterator[SelectionData]:
+    """The same effects with fresh luck. Residuals are shuffled by sample, which keeps the features' correlations."""
+    noise = residuals(data.X, data.responses)
+    effects = data.X - noise
+    freedom = max(len(noise) - 2, 1)
+    z_scores = np.sqrt(freedom * effects.var(axis=0) / np.maximum(noise.var(axis=0), 1e-12))
+    # With several classes, chance alone gives a squared z-score of one for each class but the first.
+    shares = real_shares(z_scores.astype(float) / np.sqrt(max(data.responses.shape[1] - 1, 1)))
+    shares[list(named)] += _BENEFIT_OF_DOUBT * (1 - shares[list(named)])
+    effects *= shares.astype(effects.dtype)
+    rng = generator(data.seed, Stream.HINDSIGHT)
+    for _ in range(_REPLICAS):
+        yield replace(data, X=(effects.T + noise.T[:, rng.permutation(len(noise))]).T)
