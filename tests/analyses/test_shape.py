@@ -160,6 +160,16 @@ def test_candidates_come_from_a_list_or_from_another_cohort(tmp_path):
     assert quick(X, samples, candidates=other.drop(columns=[A, B])).panel == cut.panel
 
 
+@pytest.mark.parametrize(("measured_as", "normalize"), [("intensities", "median"), ("counts", "total")])
+def test_a_panel_from_candidates_needs_nothing_that_the_other_cohort_lacks(measured_as, normalize):
+    world = replace(WORLD, p=200, measured_as=measured_as)
+    other, outcomes = world.draw(1)
+    other = other.iloc[:, ::2]
+    result = run(world, candidates=other, normalize=normalize)
+    assert result.references and {*result.panel, *result.references} <= set(other)
+    assert result.validate(other, outcomes["y"]).estimate.value > 0.75
+
+
 def test_each_layer_alone_keeps_its_own_wishes():
     X, samples = WORLD.draw(0)
     layers = {"first": X.iloc[:, :30], "second": X.iloc[:, 30:]}

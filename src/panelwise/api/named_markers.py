@@ -91,7 +91,10 @@ class NamedMarkers:
                 f"{name!r} in {option(keyword)} is a sample column or the target, and no marker. To have a column in "
                 f"every model, use {option('covariates')}. To read it as a feature, use {option('features')}."
             )
-        hint = self.finder.hint(name) or f" The features are {listing(self.question.data.features.index, 3)}."
+        features = self.question.data.features
+        hint = self.finder.hint(name) or f" The features are {listing(features.index, 3)}."
+        if "gene" not in features:
+            hint += f" The file states no genes; {option('gene_names')} adds them."
         raise InputError(f"For {option(keyword)}, there is no feature, gene, UniProt id or file called {name!r}.{hint}")
 
     def _markers(self, names: Sequence[str], keyword: str) -> tuple[int, ...]:

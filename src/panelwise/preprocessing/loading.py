@@ -110,8 +110,9 @@ def _is_tied(halves: list[np.ndarray], outcomes: Outcomes | None) -> bool:
 
 
 def _total(columns: np.ndarray, rows: np.ndarray, layer: Layer, base: float = 0.0) -> Normaliser:
-    features = np.arange(layer.start, layer.stop)
-    own = undo_log1p(columns[layer.start : layer.stop], base)
+    features = layer.possible_references
+    # A slice spares a copy of the whole layer.
+    own = undo_log1p(columns[slice(layer.start, layer.stop) if layer.assayed is None else features], base)
     totals = np.sum(own, axis=0, where=np.isfinite(own))[rows]
     return Normaliser("total", False, features, np.log2([totals.mean() or 1.0]), base)
 

@@ -28,7 +28,8 @@ def plan_layer(
     """`columns` is the whole table with a row for each feature, and `rows` are the training samples."""
     if asked.transform != "auto" and asked.normalize == "none" and asked.gaps != "auto":
         return Plan(asked.transform == "log2", gaps=asked.gaps)
-    probed = np.unique(np.linspace(layer.start, layer.stop - 1, _PROBE).astype(int))
+    possible = layer.possible_references
+    probed = possible[np.unique(np.linspace(0, len(possible) - 1, _PROBE).astype(int))]
     as_read = columns[np.ix_(probed, rows)]
     probe = loading.finite(as_read)
 

@@ -35,10 +35,17 @@ class Layer:
     is_ct: bool = False  # so that an undetected value is high
     # Shape (2, width): each feature's stated lower and upper limit. None if no value lies beyond one.
     limits: np.ndarray | None = None
+    # If new samples will have only some of its features, their places in the layer. Only they can measure loading.
+    assayed: np.ndarray | None = None
 
     @property
     def width(self) -> int:
         return self.stop - self.start
+
+    @property
+    def possible_references(self) -> np.ndarray:
+        """Their columns in the table."""
+        return self.start + (np.arange(self.width) if self.assayed is None else self.assayed)
 
 
 @dataclass(frozen=True)

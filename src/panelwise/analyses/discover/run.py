@@ -14,7 +14,13 @@ from panelwise.analyses.discover.final_fit import FinalFit, final_fit
 from panelwise.analyses.discover.hindsight import refuse_hindsight
 from panelwise.analyses.discover.method import method_for
 from panelwise.analyses.discover.options import DiscoverOptions
-from panelwise.analyses.discover.shape import Shape, check_usable, shape_notices, shape_summary
+from panelwise.analyses.discover.shape import (
+    Shape,
+    check_usable,
+    shape_notices,
+    shape_summary,
+    with_references_among_candidates,
+)
 from panelwise.analyses.discover.signal import Signal, judge_signal
 from panelwise.analyses.discover.stand_ins import stand_ins_table
 from panelwise.analyses.discover.summary import Baseline, DiscoverDesign, DiscoverSummary
@@ -56,6 +62,7 @@ class _Findings:
 
 def discover(question: Question, asked: DiscoverOptions, shape: Shape, workers: Workers) -> Record[DiscoverSummary]:
     asked.refuse_unless_two_classes(question.study.task.name)
+    question = with_references_among_candidates(question, shape)
     method = method_for(question.study, asked, shape)
     subgroups = performance.subgroup_columns(question.data, asked.subgroups, question.target.name)
     found = _analyse(question, method, asked, shape, workers)

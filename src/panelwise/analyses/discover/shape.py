@@ -1,13 +1,14 @@
 """How the user shaped the panel, in columns of the study's table."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from panelwise.analyses.discover.summary import ShapeSummary
 from panelwise.errors import InputError, listing
 from panelwise.notices import Notice, warning
-from panelwise.preprocessing import Preprocessor
+from panelwise.preprocessing import Layer, Preprocessor
+from panelwise.preprocessing.settings import LARGE_TABLE
 from panelwise.selection.base import Selector, Swaps, swapped
 from panelwise.selection.shaped import Among, Fixed, Including, Swapping
 from panelwise.spelling import option
@@ -57,6 +58,21 @@ class Shape:
 
 
 UNSHAPED = Shape()
+
+
+def with_references_among_candidates(question: Question, shape: Shape) -> Question:
+    """A panel is of no use if its references for loading cannot be measured.
+
+    A short list is likely to be of markers, which cannot measure loading. Its references come from the whole layer.
+    """
+
+    def limited(layer: Layer) -> Layer:
+        own = shape.of_layer(layer.start, layer.stop).candidates or ()
+        return replace(layer, assayed=np.array(own)) if len(own) >= LARGE_TABLE else layer
+
+    if shape.candidates is None:
+        return question
+    return replace(question, study=replace(question.study, layers=tuple(map(limited, question.study.layers))))
 
 
 def check_usable(question: Question, shape: Shape, preprocessor: Preprocessor) -> None:
