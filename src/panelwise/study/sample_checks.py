@@ -131,9 +131,14 @@ def findings(layers: list[LayerMeasures]) -> list[Finding]:
 
 
 def without_failed(data: Dataset, rows: np.ndarray, ignored: Collection[str], flow: Flow) -> np.ndarray:
-    """The `rows` that have not plainly failed. They are judged among all samples, with an outcome or without."""
-    found = findings(measure_layers(data, ignored))
-    failed = {each.sample: each.flag for each in found if each.has_failed and each.sample in rows}
+    """The `rows` that have not plainly failed. They are judged among their cohort, with an outcome or without."""
+    failed = {}
+    for members in _cohorts(data):
+        own = data if len(members) == data.n_samples else data.take_samples(members)
+        found = findings(measure_layers(own, ignored))
+        failed |= {
+            members[each.sample]: each.flag for each in found if each.has_failed and members[each.sample] in rows
+        }
     if not failed:
         return rows
     names = list(data.samples.index[list(failed)])
@@ -144,6 +149,14 @@ def without_failed(data: Dataset, rows: np.ndarray, ignored: Collection[str], fl
     flow.notices.append(note("samples_failed", text, "keep_failed", samples=names))
     flow.add("Without failed samples", samples=len(rows) - len(failed))
     return rows[~np.isin(rows, list(failed))]
+
+
+def _cohorts(data: Dataset) -> list[np.ndarray]:
+    """The rows of each cohort that is large enough to judge by, since each may have a scale of its own."""
+    if data.cohort is None:
+        return [np.arange(data.n_samples)]
+    codes = pd.factorize(data.column(data.cohort), use_na_sentinel=False)[0]
+    return [np.flatnonzero(codes == code) for code in np.flatnonzero(np.bincount(codes) >= FEWEST_SAMPLES)]
 
 
 def _outlying(measure: np.ndarray) -> np.ndarray:
