@@ -28,6 +28,7 @@ class Training(Design):
     kept: np.ndarray  # features with few enough missing values
     layers: tuple[Layer, ...]
     shuffled_outcomes: np.ndarray | None = None  # for the test for signal, one a row
+    cohorts: np.ndarray | None = None
     inconsistent: np.ndarray | None = None  # which features the cohorts disagree on. A selector does not see them
 
     @cached_property
@@ -100,6 +101,7 @@ def run_fold(
         kept=np.flatnonzero(preprocessor.gaps.kept),
         layers=study.layers,
         shuffled_outcomes=None if shuffled_outcomes is None else shuffled_outcomes[:, train],
+        cohorts=None if study.cohorts is None else study.cohorts[train],
         inconsistent=inconsistent,
     )
     fitted = procedure(training)

@@ -15,6 +15,7 @@ from panelwise.validation.fold import Fitted, Predictor, Training
 from panelwise.validation.models import Markers, fit_model
 
 _CALIBRATION_FOLDS = 5
+_FEWEST_COHORTS = 3  # so that each inner fold still chooses markers that two cohorts agree on
 
 
 class Candidate(NamedTuple):
@@ -115,6 +116,15 @@ def fit_calibrated(training: Training, method: Method, candidate: Candidate, mar
     return Fitted([predictor], link.threshold_details(scores, training.y, unseen))
 
 
+def _calibration_folds(training: Training) -> np.ndarray:
+    """Whole cohorts where there are enough, since a panel is less sure in a new cohort than in those that it knows."""
+    if training.cohorts is not None:
+        telling = np.unique(training.cohorts[training.comparable_within_batches()])
+        if len(telling) >= _FEWEST_COHORTS:
+            return np.searchsorted(telling, training.cohorts)[None] % min(len(telling), _CALIBRATION_FOLDS)
+    return training.folds(_CALIBRATION_FOLDS, 1, generator(training.seed, Stream.CALIBRATION))
+
+
 def _unseen_scores(
     training: Training, method: Method, candidate: Candidate
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -124,7 +134,7 @@ def _unseen_scores(
     """
     selector = method.selectors[candidate.selector].quicker()
     scores, rows = [], []
-    for train, test in as_splits(training.folds(_CALIBRATION_FOLDS, 1, generator(training.seed, Stream.CALIBRATION))):
+    for train, test in as_splits(_calibration_folds(training)):
         if training.of(train).shortfall(1):  # too few of some outcome to fit a model
             continue
         ranking = selector.rank(training.for_selection.take(train), max(method.sizes))

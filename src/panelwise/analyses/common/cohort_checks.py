@@ -7,6 +7,8 @@ import pandas as pd
 
 from panelwise.dataset import as_levels, as_numbers
 from panelwise.preprocessing import Preprocessor
+from panelwise.preprocessing.cohorts import CohortPreprocessor
+from panelwise.study.cohorts import cohort_names
 from panelwise.study.question import Question
 from panelwise.wording import counted
 
@@ -19,6 +21,15 @@ _MOST_COLUMNS = 15
 
 def preprocessing_notes(question: Question, preprocessor: Preprocessor) -> list[str]:
     """What the final fit did. Each training fold decided the same things for itself."""
+    if not isinstance(preprocessor, CohortPreprocessor):
+        return _steps_taken(question, preprocessor, slice(None), "")
+    notes = []
+    for code, name in enumerate(cohort_names(question)):
+        notes += _steps_taken(question, preprocessor.of_cohort[code], preprocessor.cohorts == code, f" in {name}")
+    return notes
+
+
+def _steps_taken(question: Question, preprocessor: Preprocessor, rows: np.ndarray | slice, where: str) -> list[str]:
     notes, study = [], question.study
     for layer, normaliser in zip(study.layers, preprocessor.loading.normalisers, strict=True):
         own, steps = slice(layer.start, layer.stop), []
@@ -32,17 +43,17 @@ def preprocessing_notes(question: Question, preprocessor: Preprocessor) -> list[
         steps.append(
             "no log was taken" if np.isnan(cofactors).all() else "log2 was taken" + soft * bool((cofactors > 0).any())
         )
-        gaps, is_low = np.isnan(study.X[:, own]).sum(axis=0) * kept, preprocessor.gaps.gap_sides[own] != 0
+        gaps, is_low = np.isnan(study.X[rows, own]).sum(axis=0) * kept, preprocessor.gaps.gap_sides[own] != 0
         if gaps[is_low].any():
             steps.append(f"{counted(gaps[is_low].sum(), 'missing value')} counted as too low to detect")
         if gaps[~is_low].any():
             steps.append(f"{counted(gaps[~is_low].sum(), 'missing value')} got the training mean")
-        if layer.limits is not None and (beyond := np.isinf(study.X[:, own]).sum(axis=0)[kept].sum()):
+        if layer.limits is not None and (beyond := np.isinf(study.X[rows, own]).sum(axis=0)[kept].sum()):
             steps.append(f"{counted(beyond, 'value')} beyond a limit counted as just past the measured ones")
         if preprocessor.scaling.takes_z_scores:
             steps.append("features were standardised")
         name = f" of {question.data.features['layer'].iloc[layer.start]}" if len(study.layers) > 1 else ""
-        notes.append(f"Preprocessing{name}: {'; '.join(steps)}.")
+        notes.append(f"Preprocessing{name}{where}: {'; '.join(steps)}.")
     return notes
 
 
