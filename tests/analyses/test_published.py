@@ -34,6 +34,7 @@ def test_table_5_of_glio_select(shared):
     paper = pd.read_csv(shared / "papers" / "tables" / "glio_select_table5_tcga_mutations.csv")
     assert list(result.sweep.columns) == list(paper.columns)
     assert [agreeing(result, paper)[name] for name in ("n_features", "SVM", "LR", "AdaBoost")] == [24] * 4
+    assert agreeing(result, paper)["RF"] >= 23
     assert result.published.panel == ["EGFR", "FAT4", "BCOR"]
     assert result.published.value == pytest.approx(63.634, abs=1e-3)
 

@@ -13,7 +13,7 @@ from panelwise.api.objects import patients_as_table
 from panelwise.api.result import Result
 from panelwise.api.run import Run
 from panelwise.api.signatures import takes_also
-from panelwise.execution.workers import Workers
+from panelwise.execution.limits import one_core
 
 
 class PredictResult(Result, PredictSummary):
@@ -44,7 +44,7 @@ def apply_panel(saved: Record, panel_as_given: Any, call: PredictCall) -> Predic
     call = replace(call, data=patients_as_table(call.data, panels.features))
     run = Run("predict", call, [panel_as_given])
     data = run.read(panels.features, panels.reading.recipe)
-    with Workers():  # nothing runs in parallel, but this limits the threads of numerical libraries
+    with one_core():
         record = validate.predict(saved, data, run.call, call.seed)
     return run.finish(record, PredictResult)
 

@@ -5,7 +5,7 @@ from panelwise.api.calls import QcCall
 from panelwise.api.results import QcResult
 from panelwise.api.run import Run
 from panelwise.api.signatures import takes
-from panelwise.execution.workers import Workers
+from panelwise.execution.limits import one_core
 
 
 @takes(QcCall)
@@ -23,6 +23,6 @@ def qc(call: QcCall) -> QcResult:
     """
     run = Run("qc", call)
     data = run.read()
-    with Workers():  # nothing runs in parallel, but this limits the threads of numerical libraries
+    with one_core():
         record = quality.qc(data, run.call)
     return run.finish(record, QcResult)

@@ -19,6 +19,7 @@ from panelwise.api.result import Result
 from panelwise.dataset import Dataset
 from panelwise.errors import Cancelled, InputError
 from panelwise.execution.checkpoints import Checkpoints
+from panelwise.execution.limits import one_core
 from panelwise.execution.progress import Progress
 from panelwise.execution.workers import Workers, job_count
 from panelwise.options.reading import ReadOptions
@@ -66,7 +67,7 @@ class Run[Call: AnalysisCall]:
     def _assess(self, data: Dataset) -> None:
         """A column that does not exist is for the analysis to refuse, in its own words."""
         asked = {name: getattr(self.call, name) for name in ("target", "batch", "groups") if hasattr(self.call, name)}
-        with Workers():  # this limits the threads of numerical libraries
+        with one_core():
             with suppress(InputError):
                 self.assessment = assess(data, **asked)
             self.assessment = self.assessment or assess(data)

@@ -1,17 +1,23 @@
 """The settings of other libraries while panelwise computes."""
 
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import lru_cache
 from threading import Lock
 
 from threadpoolctl import ThreadpoolController
 
 
-@cache
-def _libraries() -> ThreadpoolController:
+@lru_cache(maxsize=1)
+def _search(n_modules: int) -> ThreadpoolController:
     return ThreadpoolController()
+
+
+def _libraries() -> ThreadpoolController:
+    """The search is slow, so it is repeated only after an import."""
+    return _search(len(sys.modules))
 
 
 class _WholeProcess:
@@ -21,12 +27,12 @@ class _WholeProcess:
         self._lock, self._users, self._stack = Lock(), 0, ExitStack()
 
     def __enter__(self) -> None:
-        from sklearn.exceptions import ConvergenceWarning
-
         with self._lock:
             if not self._users:
                 self._stack.enter_context(_libraries().select(user_api="blas").limit(limits=1))
-                self._stack.enter_context(warnings.catch_warnings(action="ignore", category=ConvergenceWarning))
+                self._stack.enter_context(warnings.catch_warnings())
+                # By its text, since importing scikit-learn for the class is slow.
+                warnings.filterwarnings("ignore", "(?s).*converge", UserWarning)
             self._users += 1
 
     def __exit__(self, *error: object) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, closing, suppress
 from contextvars import copy_context
 from functools import cache, partial
+from importlib import import_module
 from threading import Event
 from typing import Any, Self
 
 import numpy as np
-import sklearn
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
 from panelwise.errors import Cancelled
@@ -21,9 +21,19 @@ Arrays = dict[str, np.ndarray]
 
 _DEFAULT_JOBS = 4
 _HUGE, _JOBS_IF_HUGE = 4_000_000, 2  # each job holds its own copies of a training fold
+# These take a second to import, and applying a panel needs none, so they are imported where they are used.
+_FOR_FITTING = "scipy.cluster", "scipy.stats", "sklearn.linear_model", "sklearn.neighbors", "sklearn.svm"
+
+
+def _import_for_fitting() -> None:
+    """Two threads that import one of these packages at once can each be handed half of it."""
+    for name in _FOR_FITTING:
+        import_module(name)
 
 
 def _run(work: Callable[[Any, Any], Any], index: int, unit: Any, shared: Any) -> tuple[int, Any]:
+    import sklearn
+
     with (
         one_core(),
         parallel_config(backend="sequential"),  # for a user's selector with `n_jobs`
@@ -73,6 +83,7 @@ class Workers:
         self._deferred: list[Callable[[], Any]] = []
 
     def __enter__(self) -> Self:
+        _import_for_fitting()
         with ExitStack() as stack:
             stack.enter_context(one_core())
             if self.scheduler is not None:

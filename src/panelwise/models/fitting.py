@@ -1,24 +1,21 @@
 """Fit each kind of model. Labels are coded 0, 1, …; a float target means regression."""
 
-import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.svm import SVC, SVR
 
 from panelwise.kernels.adaboost import samme_r
 from panelwise.kernels.cox import RiskSets, cox_ridge
 from panelwise.kernels.dlda import dlda
 from panelwise.kernels.logistic import logistic_ridge
+from panelwise.kernels.quasi_newton import early_stopped_logistic
 from panelwise.kernels.relevance import class_indicators
 from panelwise.kernels.ridge import ridge
-from panelwise.kernels.scaling import moments
 from panelwise.models.calibration import fit_sigmoid
-from panelwise.models.frozen import WIDE, Model, contrast, similarities
+from panelwise.models.frozen import Model, contrast
+from panelwise.models.machines import fit_machine
 
 
 def linear(coef: np.ndarray, intercept: np.ndarray) -> Model:
@@ -32,10 +29,11 @@ def balancing_weights(labels: np.ndarray) -> np.ndarray:
 
 
 def papers_logistic(X: np.ndarray, labels: np.ndarray) -> Model:
-    # The papers keep the default of 100 iterations, converged or not.
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        fitted = LogisticRegression().fit(X, labels)
-    return linear(fitted.coef_, fitted.intercept_)
+    """scikit-learn's default model, converged or not."""
+    indicators = class_indicators(labels)
+    targets = indicators[:, 1:] if indicators.shape[1] == 2 else indicators
+    weights = early_stopped_logistic(np.ascontiguousarray(X, float), np.ascontiguousarray(targets, float))
+    return linear(weights[:, :-1], weights[:, -1])
 
 
 def shrunk_logistic(X: np.ndarray, labels: np.ndarray) -> Model:
@@ -45,6 +43,8 @@ def shrunk_logistic(X: np.ndarray, labels: np.ndarray) -> Model:
     if labels.max() == 1:
         coef, intercept = logistic_ridge(X, labels, weights)
         return linear(coef[None], np.array([intercept]))
+    from sklearn.linear_model import LogisticRegression  # slow to import, and applying a panel does not need it
+
     fitted = LogisticRegression(max_iter=1000).fit(X, labels, weights)
     return linear(fitted.coef_, fitted.intercept_)
 
@@ -63,38 +63,15 @@ def cox_regression(X: np.ndarray, outcome: np.ndarray, penalty: float) -> Model:
     return linear(coef[None], -X.mean(axis=0) @ coef[:, None])
 
 
-def _gamma(X: np.ndarray) -> float:
-    """scikit-learn's ``gamma="scale"``."""
-    variance = moments(X.reshape(1, -1, order="A"))[2][0] ** 2 if X.shape[1] > WIDE else X.var()  # spares a copy
-    return float(1 / (X.shape[1] * variance)) if variance else 1.0
-
-
-def _fit_machine(kind: type[SVC | SVR], X: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> SVC | SVR:
-    gamma = _gamma(X)
-    if X.shape[1] > WIDE:
-        return kind(kernel="precomputed", gamma=gamma).fit(similarities(X, X, gamma), y, weights)
-    return kind(gamma=gamma).fit(X, y, weights)
-
-
-def _kernel_model(fitted: SVC | SVR, X: np.ndarray, coef: np.ndarray, intercept: np.ndarray) -> Model:
-    if X.shape[1] > WIDE:  # nearly all samples are support vectors, so they are not copied
-        vectors, weights = np.asarray(X, float), np.zeros((len(X), coef.shape[1]))
-        weights[fitted.support_] = coef
-    else:
-        vectors, weights = fitted.support_vectors_, coef
-    return Model(
-        "kernel", {"vectors": vectors, "coef": weights, "intercept": intercept, "gamma": np.array(fitted.gamma)}
-    )
-
-
 def svm(X: np.ndarray, labels: np.ndarray, balanced: bool = False) -> Model:
-    fitted = _fit_machine(SVC, X, labels, balancing_weights(labels) if balanced else None)
-    own = labels[fitted.support_]
+    machine = fit_machine("classes", X, labels, balancing_weights(labels) if balanced else np.ones(len(X)))
+    own, n_classes = labels[machine.support], len(machine.coef) + 1
+    if n_classes == 2:  # libsvm's margin is positive for the first class
+        return machine.model(-machine.coef.T, -machine.intercept)
     coef = [
-        fitted.dual_coef_[b - 1] * (own == a) + fitted.dual_coef_[a] * (own == b)
-        for a, b in combinations(range(len(fitted.classes_)), 2)
+        machine.coef[b - 1] * (own == a) + machine.coef[a] * (own == b) for a, b in combinations(range(n_classes), 2)
     ]
-    return _kernel_model(fitted, X, np.transpose(coef), fitted.intercept_)
+    return machine.model(np.transpose(coef), machine.intercept)
 
 
 def _with_sigmoid(model: Model, X: np.ndarray, labels: np.ndarray) -> Model:
@@ -118,8 +95,8 @@ def soft_voter(members: Iterable[Model], X: np.ndarray, labels: np.ndarray) -> M
 def svr(X: np.ndarray, y: np.ndarray, standardise: bool = False) -> Model:
     # The margin and the cost are in the target's units, so `standardise` makes them mean the same for any target.
     centre, spread = (y.mean(), y.std() or 1.0) if standardise else (0.0, 1.0)
-    fitted = _fit_machine(SVR, X, (y - centre) / spread)
-    return _kernel_model(fitted, X, fitted.dual_coef_.T * spread, fitted.intercept_ * spread + centre)
+    machine = fit_machine("number", X, (y - centre) / spread, np.ones(len(X)))
+    return machine.model(machine.coef.T * spread, machine.intercept * spread + centre)
 
 
 def neighbours(X: np.ndarray, labels: np.ndarray) -> Model:

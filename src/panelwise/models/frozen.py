@@ -7,13 +7,12 @@ from itertools import combinations
 import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import expit, softmax
-from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.neighbors import NearestNeighbors
 
 from panelwise.kernels.adaboost import stump_scores
 from panelwise.kernels.trees import forest_means
 
 WIDE = 500  # features from which a kernel is best computed as a matrix product
+_FEW_PAIRS = 100_000  # of samples, up to which comparing them all is quicker than setting up a search
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,13 @@ def _linear(X: np.ndarray, coef: np.ndarray, intercept: np.ndarray) -> np.ndarra
 def similarities(X: np.ndarray, vectors: np.ndarray, gamma: float) -> np.ndarray:
     """The radial kernel of an SVM."""
     if X.shape[1] > WIDE and len(X) and len(vectors):
-        return rbf_kernel(np.asarray(X, float), np.asarray(vectors, float), gamma)
+        X, vectors = np.asarray(X, float), np.asarray(vectors, float)
+        exponents = X @ vectors.T
+        exponents *= 2
+        exponents -= np.einsum("ij,ij->i", X, X)[:, None]
+        exponents -= np.einsum("ij,ij->i", vectors, vectors)
+        exponents *= gamma
+        return np.exp(np.minimum(exponents, 0, out=exponents), out=exponents)
     return np.exp(-gamma * cdist(X, vectors, "sqeuclidean"))
 
 
@@ -63,9 +68,21 @@ def _kernel(
     return np.where(margins > 0, 0.5, -0.5) @ sides + confidence / (3 * (np.abs(confidence) + 1))
 
 
+def _nearest(X: np.ndarray, points: np.ndarray, count: int) -> np.ndarray:
+    if count < len(points) and len(X) * len(points) <= _FEW_PAIRS:
+        distances = cdist(X, points, "sqeuclidean")
+        order = np.argpartition(distances, (count - 1, count))
+        last, first_left_out = np.take_along_axis(distances, order[:, count - 1 : count + 1], axis=1).T
+        if (first_left_out > last * (1 + 1e-6)).all():
+            return order[:, :count]
+    # The papers' tables rest on how scikit-learn breaks a tie for the last place. It is slow to import.
+    from sklearn.neighbors import NearestNeighbors
+
+    return NearestNeighbors(n_neighbors=count).fit(points).kneighbors(X, return_distance=False)
+
+
 def _neighbours(X: np.ndarray, points: np.ndarray, values: np.ndarray, count: np.ndarray) -> np.ndarray:
-    nearest = NearestNeighbors(n_neighbors=int(count)).fit(points).kneighbors(X, return_distance=False)
-    return contrast(values[nearest].mean(axis=1))
+    return contrast(values[_nearest(X, points, int(count))].mean(axis=1))
 
 
 def _forest(X: np.ndarray, **arrays: np.ndarray) -> np.ndarray:

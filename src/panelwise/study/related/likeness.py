@@ -12,6 +12,7 @@ _MOST_FEATURES, _MOST_VALUES = 2000, 2_000_000
 _FEWEST_FEATURES = 10
 _MOST_COMPONENTS = 20
 _PAIRS_AT_ONCE = 2**20
+_FEWEST_ROWS = 512  # of a block of pairs; a thinner matrix product waits on memory
 # Likeness is a pair's correlation (as Fisher's z), in robust standard deviations above that of a usual pair.
 _POSSIBLY_RELATED, _SURELY_RELATED = 3.0, 6.0
 # How much more alike a sample is to its group than to any other sample. Cohorts without repeats have about 0 or less.
@@ -74,6 +75,9 @@ class Likeness:
     def _standardised(self, correlations: np.ndarray) -> np.ndarray:
         return (_fisher(correlations) - self.centre) / self.spread
 
+    def _correlation(self, likeness: float) -> float:
+        return float(np.tanh(self.centre + likeness * self.spread))
+
     def supports(self, groups: np.ndarray) -> bool:
         """Whether samples of one group are clearly more alike than others."""
         order = np.argsort(groups, kind="stable")
@@ -86,18 +90,22 @@ class Likeness:
     @cached_property
     def _pairs(self) -> np.ndarray:
         """Rows of (first, second, likeness), the most alike first."""
-        n, found = len(self.residuals), []
-        least, step = max(np.tanh(self.centre + _POSSIBLY_RELATED * self.spread), 0), _PAIRS_AT_ONCE // n + 1
-        for start in range(0, n, step):
-            correlations = np.triu(self.residuals[start : start + step] @ self.residuals[start:].T, 1)
-            first, second = np.nonzero(correlations > least)
-            closest = np.argsort(-correlations[first, second], kind="stable")[: _LARGEST_GROUP * step]
-            first, second = first[closest], second[closest]
-            found.append(
-                np.column_stack([first + start, second + start, self._standardised(correlations[first, second])])
-            )
-        pairs = np.concatenate(found)
+        n = len(self.residuals)
+        step = max(_PAIRS_AT_ONCE // n + 1, _FEWEST_ROWS)
+        pairs = np.concatenate([self._closest_pairs(start, step) for start in range(0, n, step)])
         return pairs[np.argsort(-pairs[:, 2], kind="stable")]
+
+    def _closest_pairs(self, start: int, step: int) -> np.ndarray:
+        """Of `step` samples with any later one. Only one block of their correlations is held at a time."""
+        rows, least = self.residuals[start : start + step], max(self._correlation(_POSSIBLY_RELATED), 0)
+        kept, width = np.empty((0, 3)), _PAIRS_AT_ONCE // len(rows)
+        for offset in range(start, len(self.residuals), width):
+            correlations = rows @ self.residuals[offset : offset + width].T
+            first, second = np.divmod(np.flatnonzero(correlations > least), correlations.shape[1])
+            found = np.column_stack([first + start, second + offset, self._standardised(correlations[first, second])])
+            kept = np.concatenate([kept, found[found[:, 0] < found[:, 1]]])
+            kept = kept[np.argsort(-kept[:, 2], kind="stable")[: _LARGEST_GROUP * step]]
+        return kept
 
     def replicates(self) -> np.ndarray:
         """A code for each sample, shared by samples that are as alike as two runs of one tube."""
@@ -117,15 +125,17 @@ class Likeness:
 
     def _grouped_from(self, least: float) -> np.ndarray:
         codes, members = np.arange(len(self.residuals)), [[sample] for sample in range(len(self.residuals))]
+        sums, enough = list(self.residuals), self._correlation(0.6 * least)  # each group's, at its code
         for first, second in self._pairs[self._pairs[:, 2] >= least, :2].astype(int):
-            a, b = members[codes[first]], members[codes[second]]
-            if a is b:
+            own, other = codes[first], codes[second]
+            if own == other:
                 continue
             # By the mean over all their pairs, so that links cannot chain into one huge group.
-            correlation = self.residuals[a].mean(axis=0) @ self.residuals[b].mean(axis=0)
+            a, b = members[own], members[other]
+            correlation = float(sums[own] @ sums[other]) / (len(a) * len(b))
             is_small = len(a) + len(b) <= _LARGEST_GROUP or correlation > _REPLICATE_CORRELATION
-            if is_small and self._standardised(correlation) >= 0.6 * least:
-                codes[b] = codes[first]
+            if is_small and correlation >= enough:
+                codes[b], sums[own] = own, sums[own] + sums[other]
                 a += b
         return codes
 
