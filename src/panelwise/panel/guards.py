@@ -18,8 +18,8 @@ from panelwise.study.columns import encode_all
 from panelwise.tasks import Predictions
 
 OTHER_SCALE = "the data are on another scale than in training"
-_TOO_MANY_BLANKS = 3  # among markers that are nearly always detected
-_COINCIDENCE = 0.01  # the chance that a sample has none of several features, if they were unrelated
+TOO_MANY_BLANKS = 3  # among markers that are nearly always detected
+COINCIDENCE = 0.01  # the chance that a sample has none of several features, if they were unrelated
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def _lacking(panel: Panel, data: Dataset) -> np.ndarray:
     is_blank, is_usual = np.isnan(columns_of(data, ranges.watched)), ranges.blank_shares < RARELY_BLANK
     is_expected = is_usual & (data.features.index.get_indexer(list(ranges.watched)) >= 0)
     has_failed = is_blank[:, is_expected].sum(axis=1) > is_expected.sum() / 2
-    has_failed |= (is_blank & is_usual)[:, :count].sum(axis=1) >= _TOO_MANY_BLANKS
+    has_failed |= (is_blank & is_usual)[:, :count].sum(axis=1) >= TOO_MANY_BLANKS
     is_never_low = (panel.preprocessor.gaps.gap_sides == 0) | (ranges.blank_shares[:count] == 0)
     lacks = is_blank[:, :count] & (is_never_low | has_failed[:, None])
     shows_nothing = _shows_nothing(panel, data)[:, :count]
@@ -102,7 +102,7 @@ def _shows_nothing(panel: Panel, data: Dataset) -> np.ndarray:
             is_expected.sum() / 2, 1
         )
     never_happened = is_given[: ranges.n_until_detected].sum() == ranges.n_until_detected
-    if never_happened and is_given.sum() > 1 and ranges.undetected_shares[is_given].prod() < _COINCIDENCE:
+    if never_happened and is_given.sum() > 1 and ranges.undetected_shares[is_given].prod() < COINCIDENCE:
         has_failed[is_undetected.all(axis=1)] = True
     return is_undetected & has_failed
 

@@ -2,25 +2,27 @@
 
 from panelwise.analyses.common.operating_point import OperatingSummary
 from panelwise.analyses.common.summary import TargetSummary
+from panelwise.study.outcome.coded import Target
 from panelwise.wording import percentage
 
 
-def call_rule(point: OperatingSummary | None, target: TargetSummary) -> str:
+def call_rule(point: OperatingSummary | None, target: TargetSummary | Target) -> str:
+    levels = target.task.levels if isinstance(target, Target) else target.levels
     if point is None:
         if target.event:
             return "A risk above 0, the median of the training samples, is high."
-        if target.levels:
+        if levels:
             return "The class with the highest probability is predicted."
         return f"The score is the predicted {target.name}{', on the log2 scale' * target.logged}."
-    negative, positive = target.levels
+    negative, positive = levels
     if point.threshold is None:
         return f"A sample is called {positive} from its own stratum's threshold up."
-    text = f"A sample is called {positive} if its probability is {point.threshold:.6g} or more"
+    text = f"A sample is called {positive} if its probability is {point.threshold:.4g} or more"
     if point.rule_out is None:
         return f"{text}, and otherwise {negative}."
     if point.rule_out.threshold == point.threshold:
         return f"{text}, and otherwise {negative}. That one threshold meets both requirements, so no zone is grey."
-    return f"{text}, and {negative} if it is below {point.rule_out.threshold:.6g}. Between them lies the grey zone."
+    return f"{text}, and {negative} if it is below {point.rule_out.threshold:.4g}. Between them lies the grey zone."
 
 
 def threshold_origin(point: OperatingSummary) -> str:

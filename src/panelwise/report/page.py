@@ -8,13 +8,14 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from scipy.special import expit
 
 from panelwise import wording
 from panelwise.analyses.common import markers
 from panelwise.analyses.common.record import Record
 from panelwise.analyses.compare.run import rank_column
 from panelwise.execution.limits import one_core
-from panelwise.report import calls, formats, measures, sweep
+from panelwise.report import calls, formats, handover, measures, sweep
 from panelwise.report.figures import catalogue, shown
 from panelwise.report.sections import SECTIONS
 from panelwise.report.workbook import workbook
@@ -33,7 +34,7 @@ def _environment() -> Environment:
         optimized=False,  # each template runs once, so compiling quickly matters more
     )
     environment.filters |= formats.FILTERS | {"counted": wording.counted, "known": pd.notna}
-    environment.filters |= {"percentage": wording.percentage, "proportion": wording.proportion}
+    environment.filters |= {"percentage": wording.percentage, "proportion": wording.proportion, "probability": expit}
     environment.globals |= {"shaded": sweep.shaded, "labels": markers.labels, "rank_column": rank_column}
     environment.globals |= {"measure_name": measures.measure_name, "measure_meaning": measures.measure_meaning}
     environment.globals |= {"most_markers": shown.MOST_MARKERS, "tasks": TASKS}
@@ -65,6 +66,21 @@ def _page(record: Record, drawings: dict[str, catalogue.Drawing | None]) -> str:
     )
 
 
+def _specification(record: Record) -> bytes:
+    page = _environment().get_template("assay.html").render(run=record.summary, pages=handover.specifications(record))
+    return page.encode(errors="replace")
+
+
+def _documents(record: Record) -> dict[str, Part]:
+    """Those beside the page, by their paths."""
+    parts: dict[str, Part] = {"tables.xlsx": ("The workbook", workbook)}
+    if handover.panels_of(record):
+        parts["assay.html"] = ("The specification of the assay", _specification)
+    if handover.has_calculator(record):
+        parts["calculator.xlsx"] = ("The calculator", handover.calculator)
+    return parts
+
+
 def html(record: Record) -> str:
     figures = _figures(record, with_pdf=False)
     return _page(record, {name: _attempt(*part, record)[0] for name, part in figures.items()})
@@ -72,17 +88,18 @@ def html(record: Record) -> str:
 
 def files(record: Record) -> tuple[dict[str, bytes], list[str]]:
     """Each file by its path in the run's folder, and a sentence for each part that could not be made."""
-    figures = _figures(record, with_pdf=True)
+    figures, documents = _figures(record, with_pdf=True), _documents(record)
     with one_core():
-        book, *drawn = (_attempt(*part, record) for part in [("The workbook", workbook), *figures.values()])
+        written = {path: _attempt(*part, record) for path, part in documents.items()}
+        drawn = [_attempt(*part, record) for part in figures.values()]
     drawings = {name: drawing for name, (drawing, _) in zip(figures, drawn, strict=True)}
     page = _attempt("The page", lambda _: _page(record, drawings).encode(errors="replace"), record)
     made: dict[str, bytes] = {}
     for name, drawing in drawings.items():
         if drawing:
             made |= {f"figures/{name}.svg": drawing.svg.encode(), f"figures/{name}.pdf": drawing.pdf}
-    made |= {path: content for path, (content, _) in (("tables.xlsx", book), ("report.html", page)) if content}
-    return made, [failure for _, failure in (*drawn, book, page) if failure]
+    made |= {path: content for path, (content, _) in (written | {"report.html": page}).items() if content}
+    return made, [failure for _, failure in (*drawn, *written.values(), page) if failure]
 
 
 def figure_names(record: Record) -> list[str]:

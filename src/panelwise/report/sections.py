@@ -23,6 +23,7 @@ def _is_validation(record: Record) -> bool:
 
 
 _THRESHOLD = Section("shared/threshold", "The threshold", lambda record: record.summary.operating_point is not None)
+_EXPLANATION = Section("shared/explanation", "One sample's score", lambda record: "explanation" in record.tables)
 _CHECKS = Section("shared/checks", "Checks")
 _MARKERS = Section("shared/markers", "The markers in detail")
 _CONTEXT = Section("shared/context", "Biological context", lambda record: record.summary.context is not None)
@@ -43,6 +44,7 @@ SECTIONS: dict[str, list[Section]] = {
         _QUALITY,
         _COHORT,
         Section("discover/formula", "The panel's formula"),
+        _EXPLANATION,
         _TERMS,
         Section("discover/methods", "Methods"),
     ],
@@ -74,6 +76,7 @@ SECTIONS: dict[str, list[Section]] = {
         _THRESHOLD,
         _CHECKS._replace(applies=_is_validation),
         Section("predict/predictions", "Predictions"),
+        _EXPLANATION,
         _QUALITY,
         _COHORT,
         _TERMS,

@@ -32,7 +32,7 @@ def workbook(record: Record) -> bytes:
     return content.getvalue()
 
 
-def _text(cell: object) -> str:
+def as_text(cell: object) -> str:
     """XlsxWriter would take text between <r> and </r> for its own markup."""
     return f"{cell} " if str(cell).endswith("</r>") else str(cell)
 
@@ -41,7 +41,7 @@ def _fill(sheet: Worksheet, table: pd.DataFrame, header: Any) -> None:
     """Each cell is written by its type, so that no name can turn into a formula or a link."""
     sheet.freeze_panes(1, 0)
     for column, (name, values) in enumerate(table.items()):
-        sheet.write_string(0, column, _text(name), header)
+        sheet.write_string(0, column, as_text(name), header)
         longest = max(len(str(name)), 9)
         for row, cell in enumerate(values.astype(object).where(values.notna(), None).tolist(), 1):
             if isinstance(cell, bool):
@@ -49,6 +49,6 @@ def _fill(sheet: Worksheet, table: pd.DataFrame, header: Any) -> None:
             elif isinstance(cell, int | float) and math.isfinite(cell):
                 sheet.write_number(row, column, cell)
             elif cell is not None and cell != "":
-                sheet.write_string(row, column, text := _text(cell))
+                sheet.write_string(row, column, text := as_text(cell))
                 longest = max(longest, len(text))
         sheet.set_column(column, column, min(longest, 50) + 2)

@@ -18,7 +18,16 @@ from panelwise.storage.text import encode_table, to_csv, to_json
 
 _ALWAYS_WRITTEN = (RESULT, TABLES, MANIFEST, *REPORT_FILES)
 # Only for an early refusal. Saving checks the names that the run really has.
-_OFTEN_WRITTEN = (PANEL, "panel.csv", "cohort.csv", "outcomes.csv", "predictions.csv", "values.csv")
+_OFTEN_WRITTEN = (
+    PANEL,
+    "calculator.xlsx",
+    "assay.html",
+    "panel.csv",
+    "cohort.csv",
+    "outcomes.csv",
+    "predictions.csv",
+    "values.csv",
+)
 
 
 class Folder:

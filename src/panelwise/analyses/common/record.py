@@ -16,4 +16,5 @@ class Record[AnySummary: Summary]:
     summary: AnySummary
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     panels: PanelSet | None = None
+    applied_panels: PanelSet | None = None  # those that `predict` used, for its calculator. They are not saved
     as_saved: dict[str, Any] | None = None  # result.json as it was read, in whichever format

@@ -24,7 +24,9 @@ def roc_band(design: Design, predictions: Predictions, inflation: float) -> dict
         if not (weights[0] @ in_class and weights[0] @ ~in_class):
             continue
         for rate, found in zip(_FALSE_POSITIVE_RATES, _sensitivities(in_class, scores, weights).T, strict=True):
-            _, low, high = interval(found[0], np.sqrt(inflation) * bootstrap_error(found[1:]), "share", n_inside)
+            _, low, high = interval(
+                found[0], np.sqrt(inflation) * bootstrap_error(found[1:]), "share", n_inside / inflation
+            )
             # No resample can show what happens beyond the highest score of the other classes.
             rows.append((task.levels[code], 1 - rate, found[0], low if rate * n_outside >= 1 else 0.0, high))
     return {"roc": pd.DataFrame(rows, columns=["class", "specificity", "sensitivity", "low", "high"])}

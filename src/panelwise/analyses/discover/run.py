@@ -27,6 +27,7 @@ from panelwise.analyses.discover.summary import Baseline, DiscoverDesign, Discov
 from panelwise.analyses.discover.tables import feature_tables
 from panelwise.analyses.discover.transfer import Transfer, judge_transfer
 from panelwise.execution.workers import Workers
+from panelwise.panel.explanation import explanation_of_example
 from panelwise.panel.formula import formulas, loading_rules, term_rules
 from panelwise.panel.operating import as_asked
 from panelwise.panel.panel import PanelSet
@@ -132,6 +133,7 @@ def _tables(question: Question, found: _Findings, subgroups: list[pd.Series]) ->
         "sweep": comparisons.sweep_table(found.validation),
         "sizes": comparisons.sizes_table(found.validation),
         "predictions": performance.predictions_table(question.data, study.task, predictions, study),
+        "explanation": explanation_of_example(found.fit.panel, question.data),
         "metrics": performance.metrics_table(found.metrics),
         "subgroups": performance.subgroups_table(subgroups, study, predictions, CROSS_VALIDATION_INFLATION),
     }

@@ -58,7 +58,8 @@ def predict(run: Record[Summary], data: Dataset, asked: PredictOptions, seed: in
         n_called=int((scored.reasons == "").sum()),
         training_estimate=run.summary.estimate if isinstance(run.summary, DiscoverSummary) else None,
     )
-    record = Record(summary, {"predictions": predictions} | _marker_table(run, panels))
+    explained = scoring.first_explained(panels, strata, data, scored, asked)
+    record = Record(summary, {"predictions": predictions} | explained | _marker_table(run, panels))
     if outcome:
         if asked.groups is None and panels.groups in data.samples:
             asked = replace(asked, groups=panels.groups)
@@ -68,7 +69,7 @@ def predict(run: Record[Summary], data: Dataset, asked: PredictOptions, seed: in
     verdict = messages.verdict(record.summary) + operating_point.sentence(
         record.summary.operating_point, outcome is None
     )
-    return replace(record, summary=replace(record.summary, verdict=verdict))
+    return replace(record, summary=replace(record.summary, verdict=verdict), applied_panels=panels)
 
 
 def _marker_table(run: Record[Summary], panels: PanelSet) -> dict[str, pd.DataFrame]:

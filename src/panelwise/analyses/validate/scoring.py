@@ -8,7 +8,9 @@ from panelwise.analyses.validate.options import PredictOptions
 from panelwise.dataset import Dataset
 from panelwise.errors import InputError, listing
 from panelwise.notices import without_repeats
+from panelwise.panel.explanation import explanation
 from panelwise.panel.guards import Scored, score
+from panelwise.panel.matching import matched
 from panelwise.panel.panel import PanelSet
 from panelwise.spelling import option
 from panelwise.study.columns import level_codes
@@ -55,6 +57,18 @@ def score_strata(panels: PanelSet, strata: np.ndarray, data: Dataset, asked: Pre
         joined([each.missing_markers for each in parts]),
         without_repeats(warning for each in parts for warning in each.warnings),
     )
+
+
+def first_explained(
+    panels: PanelSet, strata: np.ndarray, data: Dataset, scored: Scored, asked: PredictOptions
+) -> dict[str, pd.DataFrame]:
+    """The score of the first sample that gets a call, marker by marker."""
+    called = np.flatnonzero(scored.reasons == "")
+    if not len(called):
+        return {}
+    panel, in_stratum = list(panels.panels.values())[strata[called[0]]], strata == strata[called[0]]
+    complete, _ = matched(panel, data.take_samples(in_stratum), asked)
+    return {"explanation": explanation(panel, complete.take_samples(np.flatnonzero(in_stratum) == called[0]))}
 
 
 def predictions_table(data: Dataset, task: Task, scored: Scored) -> pd.DataFrame:
