@@ -16,6 +16,7 @@ from panelwise.kernels.ridge import residuals
 from panelwise.kernels.shrinkage import real_shares
 from panelwise.selection.base import SelectionData, Selector
 from panelwise.selection.between_within import BetweenWithin
+from panelwise.selection.markers import shared_among_classes
 from panelwise.selection.shrunken_effects import ShrunkenEffects
 from panelwise.spelling import option
 from panelwise.study.question import Question
@@ -53,15 +54,24 @@ def picked_here(data: SelectionData, named: tuple[int, ...]) -> np.ndarray:
     """The named features that lead a search, if they are more than a list from elsewhere would have. Else empty."""
     selectors = [BetweenWithin()] if len(named) > _LONGEST_PANEL else [BetweenWithin(), ShrunkenEffects()]
     for selector in selectors:
-        shared = _found(named, selector, data)
-        if len(shared) > 1 and all(len(_found(named, selector, each)) < len(shared) for each in _replicas(data, named)):
-            return shared
+        leaders = _leaders(selector, data, len(named))
+        match = _match(named, leaders)
+        simulated = (_match(named, _leaders(selector, each, len(named))) for each in _replicas(data, named))
+        if match > 1 and all(each < match for each in simulated):
+            return leaders[np.isin(leaders, named)]
     return np.zeros(0, int)
 
 
-def _found(named: tuple[int, ...], selector: Selector, data: SelectionData) -> np.ndarray:
-    leaders = selector.rank(data, len(named)).features[: len(named)]
-    return leaders[np.isin(leaders, named)]
+def _leaders(selector: Selector, data: SelectionData, count: int) -> np.ndarray:
+    ranking = selector.rank(data, count)
+    if selector.estimates_gains and data.responses.shape[1] > 1:  # as in the panel of a run
+        ranking = ranking.take(shared_among_classes(data.X, data.responses, ranking))
+    return ranking.features[:count]
+
+
+def _match(named: tuple[int, ...], leaders: np.ndarray) -> int:
+    """How many features the lists share, and one more if even their order is the same."""
+    return int(np.isin(leaders, named).sum()) + (named == tuple(leaders))
 
 
 def _replicas(data: SelectionData, named: tuple[int, ...]) -> Iterator[SelectionData]:

@@ -60,8 +60,8 @@ def _beside_signatures(summary: DiscoverSummary) -> list[str]:
 def _proviso(summary: DiscoverSummary) -> list[str]:
     if not summary.shape.forced:
         return []
-    named = "the markers were" if summary.shape.is_fixed else "what was forced in was"
-    return [f"This holds only if {named} chosen without these samples."]
+    named = "the markers were" if summary.shape.is_fixed else "each forced marker was"
+    return [f"The figure holds only if {named} chosen without these samples."]
 
 
 def _finding(summary: DiscoverSummary, presumed_batches: list[str]) -> str:
