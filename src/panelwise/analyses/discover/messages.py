@@ -24,8 +24,8 @@ def verdict(summary: DiscoverSummary, presumed_batches: list[str]) -> str:
 def _transfer(summary: DiscoverSummary) -> list[str]:
     if not (cohorts := summary.cohorts) or not cohorts.failed:
         return []
-    where = "any cohort" if len(cohorts.failed) == cohorts.count else listing(cohorts.failed)
-    return [f"The panel does not transfer to {where}, where it did little or no better than chance."]
+    where = "any of the cohorts" if len(cohorts.failed) == cohorts.count else listing(cohorts.failed)
+    return [f"The panel does not transfer to {where}: there it did little or no better than chance."]
 
 
 def _gain(summary: DiscoverSummary, row: Baseline) -> str:

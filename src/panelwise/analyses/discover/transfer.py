@@ -11,10 +11,10 @@ from panelwise.analyses.discover.summary import HeldOutCohortsSummary, NextCohor
 from panelwise.execution.workers import Workers
 from panelwise.preprocessing import Preprocessor
 from panelwise.statistics.intervals import Interval, bootstrap_error, interval
-from panelwise.statistics.main_metrics import MainMetric
 from panelwise.statistics.meta_analysis import pool
 from panelwise.study.cohorts import cohort_names, with_sites_as_cohorts
 from panelwise.study.question import Question
+from panelwise.study.roles import FEWEST_IN_CLASS
 from panelwise.study.study import Design, Study
 from panelwise.tasks import Predictions
 from panelwise.validation import next_cohort
@@ -95,7 +95,7 @@ def cohorts_table(question: Question, predictions: Predictions) -> pd.DataFrame:
         rows.append(
             {"cohort": name, "n": own.sum(), **counts, "metric": task.metric.name, **result._asdict()}
             | _calls(part, predictions.of(own))
-            | {"weight": shares[code], "transfers": _transfers(task.metric, result)}
+            | {"weight": shares[code], "transfers": _transfers(part, result)}
         )
     return pd.DataFrame(rows)
 
@@ -109,13 +109,14 @@ def _calls(design: Design, predictions: Predictions) -> dict[str, float]:
     return {name.replace(" ", "_"): value for name, value in values.items() if name != design.task.metric.name}
 
 
-def _transfers(metric: MainMetric, result: Interval) -> str:
+def _transfers(cohort: Design, result: Interval) -> str:
     """A good result that does not rule out chance says only that the cohort is small."""
+    metric = cohort.task.metric
     if not np.isfinite(result.low):
         return "cannot be judged"
     if result.low > metric.chance:
         return "yes"
-    return "no" if metric.strength(result.value) < _WEAK else "unclear"
+    return "no" if metric.strength(result.value) < _WEAK and not cohort.shortfall(FEWEST_IN_CLASS) else "unclear"
 
 
 def effects_table(question: Question, preprocessor: Preprocessor, markers: np.ndarray) -> pd.DataFrame:
