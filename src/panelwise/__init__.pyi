@@ -1,4 +1,5 @@
 from .analyses.common.summary import Estimate
+from .api.adapting import AdaptResult, adapt
 from .api.commands import demo, discover, load, predict, published, read, stratify
 from .api.comparison import compare
 from .api.estimators import PanelClassifier, PanelRegressor
@@ -25,6 +26,7 @@ from .selection.estimators import BWRatioSelector, LassoSelector, MRMRSelector, 
 
 __version__: str
 __all__ = [
+    "AdaptResult",
     "BWRatioSelector",
     "Cancelled",
     "CompareResult",
@@ -47,6 +49,7 @@ __all__ = [
     "Result",
     "SavedPanel",
     "StratifyResult",
+    "adapt",
     "compare",
     "demo",
     "discover",

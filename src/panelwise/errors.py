@@ -1,11 +1,44 @@
 """The errors that users are meant to see, and help with wording them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
 class InputError(ValueError):
     """Bad input. The message is one line that names the cause and the remedy."""
+
+
+class SeveralInputErrors(InputError):
+    """Problems that do not depend on each other, in one message, so that one more try can mend them all."""
+
+    def __str__(self) -> str:
+        numbered = " ".join(f"({number}) {problem}" for number, problem in enumerate(self.args, 1))
+        return f"{len(self.args)} things stand in the way. {numbered}"
+
+
+class Obstacles:
+    """Collects problems, and raises them together where its `with` block ends."""
+
+    def __init__(self) -> None:
+        self.problems: list[str] = []
+        self.asides: list[str] = []  # no reason to stop, but worth saying if something else is
+
+    def __enter__(self) -> Obstacles:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if self.problems and kind is None:
+            problems = dict.fromkeys(self.problems + self.asides)
+            raise (SeveralInputErrors if len(problems) > 1 else InputError)(*problems)
+
+    @contextmanager
+    def noted(self) -> Iterator[None]:
+        """An `InputError` ends this block only."""
+        try:
+            yield
+        except InputError as error:
+            self.problems += error.args
 
 
 class Cancelled(Exception):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from panelwise.analyses.adapt.options import AdaptOptions
 from panelwise.analyses.compare.options import CompareOptions
 from panelwise.analyses.discover.options import DiscoverOptions
 from panelwise.analyses.plan.options import PlanOptions
@@ -97,6 +98,11 @@ class QcCall(_Training, QcOptions, ReadOptions, RunOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
+class AdaptCall(_Training, AdaptOptions, ReadOptions, RunOptions):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
 class PlanCall(_SameTraining, PlanOptions, RunOptions):
     pass
 
@@ -106,4 +112,4 @@ class CompareCall(CompareOptions, OutputOptions):
     pass
 
 
-AnalysisCall = QcCall | DiscoverCall | PublishedCall | StratifyCall | PredictCall
+AnalysisCall = QcCall | DiscoverCall | PublishedCall | StratifyCall | PredictCall | AdaptCall

@@ -11,7 +11,7 @@ from panelwise.analyses.stratify import run as stratification
 from panelwise.api.calls import DemoCall, DiscoverCall, PredictCall, PublishedCall, ReadCall, StratifyCall
 from panelwise.api.context import Context
 from panelwise.api.named_markers import NamedMarkers
-from panelwise.api.predicting import PredictResult, apply_panel
+from panelwise.api.predicting import PredictResult, apply_panel, saved_record
 from panelwise.api.result import Result
 from panelwise.api.results import DiscoverResult, PublishedResult, StratifyResult, result_of
 from panelwise.api.run import Run
@@ -134,7 +134,7 @@ def predict(saved: Result | str | os.PathLike[str], call: PredictCall) -> Predic
     Parameters
     ----------
     saved : Result or path
-        A result of `discover` or `stratify`, its folder, or its panel.json.
+        A result of `discover`, `stratify` or `adapt`, its folder, or its panel.json.
 
     Returns
     -------
@@ -145,9 +145,7 @@ def predict(saved: Result | str | os.PathLike[str], call: PredictCall) -> Predic
     >>> validation = pw.predict(result, X[60:], y[60:])
     >>> validation.estimate, validation.predictions
     """
-    if not isinstance(saved, Result | str | os.PathLike):
-        raise InputError(f"The first argument is a result or the folder of its run, not a {type(saved).__name__}.")
-    return apply_panel(saved.record if isinstance(saved, Result) else storage.load(saved), saved, call)
+    return apply_panel(saved_record(saved), saved, call)
 
 
 def load(path: str | os.PathLike[str]) -> Result:

@@ -1,10 +1,12 @@
 """Applying a saved panel."""
 
+import os
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
+from panelwise import storage
 from panelwise.analyses.common.record import Record
 from panelwise.analyses.validate import run as validate
 from panelwise.analyses.validate.summary import PredictSummary
@@ -13,6 +15,7 @@ from panelwise.api.objects import patients_as_table
 from panelwise.api.result import Result
 from panelwise.api.run import Run
 from panelwise.api.signatures import takes_also
+from panelwise.errors import InputError
 from panelwise.execution.limits import one_core
 
 
@@ -36,6 +39,12 @@ class PredictResult(Result, PredictSummary):
     training_estimate : Estimate or None
         The cross-validated estimate of the run that found the panel.
     """
+
+
+def saved_record(saved: Result | str | os.PathLike[str]) -> Record:
+    if not isinstance(saved, Result | str | os.PathLike):
+        raise InputError(f"The first argument is a result or the folder of its run, not a {type(saved).__name__}.")
+    return saved.record if isinstance(saved, Result) else storage.load(saved)
 
 
 def apply_panel(saved: Record, panel_as_given: Any, call: PredictCall) -> PredictResult:

@@ -8,6 +8,7 @@ from panelwise.analyses.published.summary import PublishedSummary
 from panelwise.analyses.qc.summary import QcSummary
 from panelwise.analyses.stratify.summary import StratifySummary
 from panelwise.analyses.validate.summary import PanelSummary
+from panelwise.api.adapting import AdaptResult
 from panelwise.api.predicting import PredictResult, ResultWithPanel
 from panelwise.api.result import Result
 
@@ -146,6 +147,7 @@ _RESULTS: dict[str, type[Result]] = {
     "published": PublishedResult,
     "stratify": StratifyResult,
     "predict": PredictResult,
+    "adapt": AdaptResult,
     "compare": CompareResult,
     "qc": QcResult,
     "plan": PlanResult,

@@ -23,6 +23,7 @@ from panelwise.execution.limits import one_core
 from panelwise.execution.progress import Progress
 from panelwise.execution.workers import Workers, job_count
 from panelwise.options.reading import ReadOptions
+from panelwise.panel.panel import PanelSet
 from panelwise.report import terminal
 from panelwise.storage import Folder
 from panelwise.study.question import Question
@@ -80,6 +81,14 @@ class Run[Call: AnalysisCall]:
         data = readers.read(source, options, expected_features=like.features.index, replayed=like.reading)
         self.add_inputs(provenance.checksums(data))
         self._say(f"Validation set. {readers.summary_line(data)}")
+        return data
+
+    def read_as_at_home(self, sources: Sequence[Any], panels: PanelSet) -> Dataset:
+        """Bridge samples. The call's options describe the new platform, so only the panel's recipe applies."""
+        source = sources[0] if len(sources) == 1 else list(sources)
+        data = readers.read(source, expected_features=panels.features, replayed=panels.reading.recipe)
+        self.add_inputs(provenance.checksums(data))
+        self._say(f"Measured at home. {readers.summary_line(data)}")
         return data
 
     def add_inputs(self, sources: Sequence[dict[str, str]]) -> None:

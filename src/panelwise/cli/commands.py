@@ -10,6 +10,7 @@ from cyclopts import App, Parameter
 
 import panelwise as pw
 from panelwise.api.calls import (
+    AdaptCall,
     CompareCall,
     DemoCall,
     DiscoverCall,
@@ -43,6 +44,9 @@ app = App(
 
 Data = Annotated[
     list[Path], Parameter(help="The omics table. Give several files to combine omics of the same patients.", group=MAIN)
+]
+Saved = Annotated[
+    Path, Parameter(help="The folder of a run of discover, stratify or adapt, or its panel.json.", group=MAIN)
 ]
 Out = Annotated[Path, Parameter(help="The folder for the results and the report.", group=MAIN)]
 
@@ -119,9 +123,7 @@ def stratify(data: Data, /, *, out: Out = Path("panelwise-stratify"), **options:
 @app.command(sort_key=5)
 @with_options(PredictCall, main=["samples", "target"])
 def predict(
-    saved: Annotated[
-        Path, Parameter(help="The folder of a run of discover or stratify, or its panel.json.", group=MAIN)
-    ],
+    saved: Saved,
     data: Data,
     /,
     *,
@@ -133,6 +135,16 @@ def predict(
     Example: panelwise predict run next_cohort.adat --samples next.xlsx --target relapse --out validation
     """
     pw.predict(saved, _source(data), out=out, verbose=True, **options)
+
+
+@app.command(sort_key=5.2)
+@with_options(AdaptCall, main=["samples", "target", "controls", "prevalence", "bridge"])
+def adapt(saved: Saved, data: Data, /, *, out: Out = Path("panelwise-adapt"), **options: Any) -> None:
+    """Fit a saved panel to another laboratory or platform. Give one of --target, --controls, --prevalence and --bridge.
+
+    Example: panelwise adapt run other_lab.csv --prevalence 0.4 --out run-other-lab
+    """
+    pw.adapt(saved, _source(data), out=out, verbose=True, **options)
 
 
 @app.command(sort_key=5.8)

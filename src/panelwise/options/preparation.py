@@ -9,10 +9,7 @@ from panelwise.options.base import Options, setting
 
 
 @dataclass(frozen=True, kw_only=True)
-class PrepareOptions(Options):
-    max_missing: Annotated[float, Meta(ge=0, le=1)] | None = setting(
-        None, "Drop features missing in over this share of the training samples: by default 0.3, or 0.8 if undetected."
-    )
+class ScaleOptions(Options):
     gaps: Literal["auto", "undetected", "average"] = setting(
         "auto", "What an empty cell counts as: too low to detect, or the average. 'auto' learns it from the data."
     )
@@ -21,4 +18,11 @@ class PrepareOptions(Options):
     )
     normalize: Literal["auto", "median", "total", "none"] = setting(
         "auto", "Remove each sample's depth or loading. 'auto' does so for counts, and if it is large or misleading."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PrepareOptions(ScaleOptions):
+    max_missing: Annotated[float, Meta(ge=0, le=1)] | None = setting(
+        None, "Drop features missing in over this share of the training samples: by default 0.3, or 0.8 if undetected."
     )

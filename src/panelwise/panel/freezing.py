@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from panelwise.panel.home import Home
 from panelwise.panel.matching import neighbours_of_namesakes
 from panelwise.panel.panel import OperatingPoint, Panel, Reading, score_shares
 from panelwise.panel.ranges import training_ranges
@@ -17,6 +18,7 @@ def freeze(question: Question, fold: Fold, rows: np.ndarray, model_name: str) ->
     width = question.flow[0].features if data.format == "array" else None
     neighbours = neighbours_of_namesakes(question.file_order, markers + references[:100])
     weights = score_shares(fitted.model, len(markers) + study.covariates.shape[1])[: len(markers)]
+    inputs = study.of(rows).without_batch_effects(fold.preprocessor.apply(study.samples(rows), fitted.features))
     return Panel(
         target=question.target,
         reading=Reading(data.reading, data.assay, question.layers, width, neighbours),
@@ -32,5 +34,6 @@ def freeze(question: Question, fold: Fold, rows: np.ndarray, model_name: str) ->
         operating_point=OperatingPoint(
             study.task.link.threshold(study.y[rows]), class_quantiles=fold.fitted.details.get("class_quantiles")
         ),
+        home=Home.of(inputs, study.task.strata(study.y[rows])),
         ranges=training_ranges(study, rows, fold.preprocessor, fitted.features, weights, data),
     )

@@ -1,17 +1,18 @@
 """Score new samples, and say which of them get no call and why."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from panelwise.dataset import Dataset
-from panelwise.errors import InputError, listing
+from panelwise.errors import Obstacles, listing
 from panelwise.notices import Notice, warning
 from panelwise.options.guards import GuardOptions
-from panelwise.panel.matching import RARELY_BLANK, matched
+from panelwise.panel.matching import RARELY_BLANK, check_covariates, matched
 from panelwise.panel.panel import Panel
 from panelwise.panel.ranges import columns_of, undetected
 from panelwise.panel.units import mismatch, mismatches_of_few
+from panelwise.preprocessing import Preprocessor
 from panelwise.preprocessing.scales import undo_log_scale
 from panelwise.spelling import option
 from panelwise.study.columns import encode_all
@@ -37,25 +38,56 @@ class Scored:
 
 def score(panel: Panel, data: Dataset, asked: GuardOptions, may_rank: bool = False) -> Scored:
     """With `may_rank`, a cohort that is only shifted is scored without calls. Otherwise it is refused."""
-    data, warnings = matched(panel, data, asked)
+    with Obstacles() as obstacles:
+        data, warnings = matched(panel, data, asked, obstacles)
+        checked = replace(panel, covariates=())
+        with obstacles.noted():
+            warnings += check_covariates(panel, data)
+            checked = panel
+        found = mismatch(checked, data)
+        if found and not asked.allow_scale_shift:
+            is_refused = found.is_gross or not may_rank
+            (obstacles.problems if is_refused else obstacles.asides).append(f"{found.message} {_remedy()}")
     reasons = _lacking(panel, data)
-    found = mismatch(panel, data)
     if asked.allow_scale_shift:
         if found:
             text = f"{found.message} They were scored as asked, but the calls may be meaningless."
             warnings.append(warning("other_scale_allowed", text, "allow_scale_shift"))
     else:
-        remedy = f"Give them the same units and logs, or pass {option('allow_scale_shift', True)} if they have them."
-        if found and (found.is_gross or not may_rank):
-            raise InputError(f"{found.message} {remedy}")
         if found:
-            text = f"{found.message} No sample gets a call. {remedy}"
+            text = f"{found.message} No sample gets a call. {_remedy()}"
             warnings.append(warning("other_scale", text, "allow_scale_shift"))
+            panel = _at_level(panel, found.far_shifts)
         others = np.full(data.n_samples, OTHER_SCALE, object) if found else _far_outside(panel, data)
         for more in (others, mismatches_of_few(panel, data)):
             reasons = np.where(reasons == "", more, reasons)
     gaps = np.isnan(panel.on_model_scale(data)).sum(axis=1)
     return Scored(panel.predict(data), reasons, gaps, warnings)
+
+
+def unscorable(panel: Panel, data: Dataset) -> np.ndarray:
+    """Which samples' markers cannot be used, whatever their covariates. It is an error if that is true of all."""
+    with Obstacles() as obstacles:
+        data, _ = matched(panel, data, GuardOptions(), obstacles)
+        if found := mismatch(replace(panel, covariates=()), data):
+            obstacles.problems.append(found.message)
+    return _shows_nothing(panel, data).any(axis=1)
+
+
+def _remedy() -> str:
+    return (
+        "If they are from another laboratory or platform, `adapt` fits the panel to it. Otherwise give them the same "
+        f"units and logs, or pass {option('allow_scale_shift', True)} if they have them."
+    )
+
+
+def _at_level(panel: Panel, shifts: np.ndarray | float) -> Panel:
+    """Far from their training level, markers would all be cut at a bound. Moved, they give a sum the same order."""
+    steps = panel.preprocessor
+    gaps = replace(steps.gaps, floors=steps.gaps.floors + shifts, ceilings=steps.gaps.ceilings + shifts)
+    scaling = steps.scaling
+    scaling = replace(scaling, means=scaling.means + shifts, lows=scaling.lows + shifts, highs=scaling.highs + shifts)
+    return replace(panel, preprocessor=Preprocessor(steps.steps | {"gaps": gaps, "scaling": scaling}))
 
 
 def _lacking(panel: Panel, data: Dataset) -> np.ndarray:

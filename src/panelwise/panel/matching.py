@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from panelwise.dataset import Dataset, Measurements
-from panelwise.errors import InputError, listing
+from panelwise.errors import InputError, Obstacles, listing
 from panelwise.notices import Notice, warning
 from panelwise.options.guards import GuardOptions
 from panelwise.panel.panel import Panel, PanelSet
 from panelwise.panel.ranges import undetected
 from panelwise.spelling import option
+from panelwise.study.columns import Covariate
 
 RARELY_BLANK = 0.1  # share of the training samples
 _SUFFIX = re.compile(r" \(\d+\)$")  # that tells a repeated name apart
@@ -54,49 +55,80 @@ def named_as_in_training(panels: PanelSet, data: Dataset) -> Dataset:
     return replace(data, features=data.features.set_axis(pd.Index(names, dtype=object)))
 
 
-def matched(panel: Panel, data: Dataset, asked: GuardOptions) -> tuple[Dataset, list[Notice]]:
-    """The data with all that the panel needs, and warnings; or an error that says what they lack."""
-    _refuse_namesakes(panel, data)
+def matched(panel: Panel, data: Dataset, asked: GuardOptions, obstacles: Obstacles) -> tuple[Dataset, list[Notice]]:
+    """The data with a column for every marker, and warnings. What they lack is added to `obstacles`."""
     absent = _absent_markers(panel, data)
-    if (as_text := [name for name in absent if name in data.samples]) and not asked.allow_missing_markers:
-        cells = data.samples[as_text[0]].dropna().unique()
-        raise InputError(
-            f"The marker {as_text[0]!r} was not read as numbers: it has {listing(cells, 3)}. Correct that."
-        )
-    if not data.features.index.isin(panel.ranges.watched).any():
-        raise InputError(
-            f"The data have none of the panel's markers ({listing(absent)}); their features are "
-            f"{listing(data.features.index, 3)}. Name the features as in training."
-        )
     fills = {name: _fill(panel, panel.markers.index(name)) for name in absent}
+    warnings = []
+    with obstacles.noted():
+        refuse_namesakes(panel, data)
+    with obstacles.noted():
+        warnings += _check_markers(panel, data, fills, asked)
+    with obstacles.noted():
+        warnings += _check_references(panel, data, asked)
+    return _with_columns(data, {name: 0 if fill == "zero" else np.nan for name, fill in fills.items()}), warnings
+
+
+def _check_markers(panel: Panel, data: Dataset, fills: dict[str, str], asked: GuardOptions) -> list[Notice]:
+    """`fills` says what each absent marker would count as."""
+    if not (absent := list(fills)):
+        return []
+    if not asked.allow_missing_markers:
+        refuse_text(absent, data)
+    if not data.features.index.isin(panel.ranges.watched).any():
+        raise none_of_the_markers(panel, data)
     counted_as = "; ".join(
         f"{listing([name for name in absent if fills[name] == fill], 20)} as {fill}"
         for fill in dict.fromkeys(fills.values())
     )
-    if absent and not asked.allow_missing_markers:
+    if not asked.allow_missing_markers:
         empty = [name for name in absent if name in data.features.index]
         why = f" Unlike in training, every value of {listing(empty)} is empty, zero or undetected." * bool(empty)
         raise InputError(
-            f"The data lack {len(absent)} of the panel's {len(panel.markers)} markers.{why} Add them, or pass "
-            f"{option('allow_missing_markers', True)} to count {counted_as}."
+            f"The data lack {len(absent)} of the panel's {len(panel.markers)} markers.{why} Add them, fit the panel to "
+            f"the rest with `adapt`, or pass {option('allow_missing_markers', True)} to count {counted_as}."
         )
     text = f"Absent from the data, and counted: {counted_as}."
-    warnings = [warning("markers_absent", text, "allow_missing_markers", markers=absent)] if absent else []
-    warnings += _check_references(panel, data, asked)
-    for covariate in panel.covariates:
-        try:
-            data.column(covariate.name)
-        except InputError as error:
-            raise InputError(f"The panel needs the covariate {covariate.name!r}. {error}") from None
-        if (gaps := np.isnan(covariate.encode(data)[:, 0])).all():
-            raise InputError(f"The covariate {covariate.name!r} is empty, and the panel needs it. Fill it in.")
-        if gaps.any():
-            text = f"{listing(data.samples.index[gaps])} lack {covariate.name!r}, and got its training mean."
-            warnings.append(warning("covariate_missing", text, covariate=covariate.name))
-    return _with_columns(data, {name: 0 if fill == "zero" else np.nan for name, fill in fills.items()}), warnings
+    return [warning("markers_absent", text, "allow_missing_markers", markers=absent)]
 
 
-def _refuse_namesakes(panel: Panel, data: Dataset) -> None:
+def refuse_text(absent: list[str], data: Dataset) -> None:
+    """A marker with a stray word among its values was read as a sample column."""
+    if as_text := [name for name in absent if name in data.samples]:
+        cells = data.samples[as_text[0]].dropna().unique()
+        raise InputError(
+            f"The marker {as_text[0]!r} was not read as numbers: it has {listing(cells, 3)}. Correct that."
+        )
+
+
+def none_of_the_markers(panel: Panel, data: Dataset) -> InputError:
+    return InputError(
+        f"The data have none of the panel's markers ({listing(panel.markers)}); their features are "
+        f"{listing(data.features.index, 3)}. Name the features as in training."
+    )
+
+
+def check_covariates(panel: Panel, data: Dataset) -> list[Notice]:
+    warnings = []
+    with Obstacles() as obstacles:
+        for covariate in panel.covariates:
+            with obstacles.noted():
+                warnings += _check_covariate(covariate, data)
+    return warnings
+
+
+def _check_covariate(covariate: Covariate, data: Dataset) -> list[Notice]:
+    try:
+        data.column(covariate.name)
+    except InputError as error:
+        raise InputError(f"The panel needs the covariate {covariate.name!r}. {error}") from None
+    if (gaps := np.isnan(covariate.encode(data)[:, 0])).all():
+        raise InputError(f"The covariate {covariate.name!r} is empty, and the panel needs it. Fill it in.")
+    text = f"{listing(data.samples.index[gaps])} lack {covariate.name!r}, and got its training mean."
+    return [warning("covariate_missing", text, covariate=covariate.name)] if gaps.any() else []
+
+
+def refuse_namesakes(panel: Panel, data: Dataset) -> None:
     if tuple(data.features.index) == panel.markers + panel.references:
         return
     here = neighbours_of_namesakes(data.features.index, panel.markers + panel.references[:100])

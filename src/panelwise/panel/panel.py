@@ -9,6 +9,7 @@ import numpy as np
 from panelwise.dataset import Dataset
 from panelwise.models.calibration import Calibration
 from panelwise.models.frozen import Model
+from panelwise.panel.home import Home
 from panelwise.panel.ranges import Ranges, columns_of
 from panelwise.preprocessing import Preprocessor, Samples
 from panelwise.study.columns import Covariate, encode_all
@@ -54,6 +55,8 @@ class Panel:
     operating_point: OperatingPoint
     ranges: Ranges
     supported: bool | None = None  # whether its run found signal
+    home: Home | None = None  # format 1 has none
+    covariates_alone: Model | None = None  # what the markers must improve on
 
     @property
     def stated_prevalence(self) -> float | None:

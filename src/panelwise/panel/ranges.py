@@ -77,8 +77,15 @@ def levels_and_spread(values: np.ndarray) -> np.ndarray:
 
 
 def training_ranges(
-    study: Study, rows: np.ndarray, fitted: Preprocessor, markers: np.ndarray, weights: np.ndarray, data: Dataset
+    study: Study,
+    rows: np.ndarray,
+    fitted: Preprocessor,
+    markers: np.ndarray,
+    weights: np.ndarray,
+    data: Dataset,
+    strata: np.ndarray | None = None,
 ) -> Ranges:
+    """The `strata` of the rows are by default those of their outcomes."""
     references = np.setdiff1d(fitted.narrowed(markers)[0], markers)
     if len(references) > _MOST_REFERENCES:  # a total, which its largest parts stand for
         amounts = study.X[np.ix_(rows[:: len(rows) // 50 + 1], references)]
@@ -91,7 +98,7 @@ def training_ranges(
     needed, preprocessor = fitted.narrowed(watched)
 
     values, raw = fitted.measured(study.samples(rows), watched), study.X[np.ix_(rows, watched)]
-    strata = study.task.strata(study.y[rows])
+    strata = study.task.strata(study.y[rows]) if strata is None else strata
     members = [strata == stratum for stratum in np.unique(strata)]
     summaries = np.array([[levels_and_spread(row[own]) for row in values] for own in members]).transpose(0, 2, 1)
     levels, spreads, counts = summaries[:, :3], summaries[:, 3], summaries[:, 4]

@@ -27,6 +27,7 @@ _SURE_OF_ONE, _SURE_OF_ALL = 5.0, 4.0
 class Mismatch:
     message: str
     is_gross: bool  # so that not even the order of the scores can be trusted
+    far_shifts: np.ndarray | float = 0.0  # of each marker whose level is far from any in training; 0 for the others
 
 
 def mismatch(panel: Panel, data: Dataset) -> Mismatch | None:
@@ -38,15 +39,19 @@ def mismatch(panel: Panel, data: Dataset) -> Mismatch | None:
         return Mismatch(message, True)
     comparison = _Comparison(panel, data)
     needed = np.arange(len(panel.ranges.watched)) < len(panel.markers) + panel.ranges.n_references
-    is_gross = comparison.gross() & needed
-    is_off = is_gross | comparison.shifted() | comparison.stretched(_LEAST_STRETCH) | comparison.all_shifted()
+    is_far, is_gross = comparison.far() & needed, comparison.distorted() & needed
+    is_off = is_far | is_gross | comparison.shifted() | comparison.stretched(_LEAST_STRETCH) | comparison.all_shifted()
     covariates = _covariates_in_other_units(panel, data)
     described = covariates + [comparison.describe(feature) for feature in np.flatnonzero(is_off & needed).tolist()]
     if not described:
         return None
     rest = f"; and {len(described) - _MOST_SHOWN} more" * (len(described) > _MOST_SHOWN)
     message = f"The data look to be on another scale than in training: {'; '.join(described[:_MOST_SHOWN])}{rest}."
-    return Mismatch(message, bool(is_gross.any() or covariates))
+    # Without a spread to check, a far level could as well be other logs or units.
+    is_gross |= is_far & ~(comparison.is_measured & (comparison.count >= _FEWEST_FOR_A_SPREAD))
+    is_gross |= is_far & comparison.stretched(_LEAST_STRETCH)
+    far_shifts = np.where(is_far, comparison.shift, 0)[: len(panel.markers)]
+    return Mismatch(message, bool(is_gross.any() or covariates), far_shifts)
 
 
 def mismatches_of_few(panel: Panel, data: Dataset) -> np.ndarray:
@@ -110,12 +115,14 @@ class _Comparison:
         is_off = (self.spread > factors * widest) | ((self.spread < narrowest / factors) & (self.spread > 0))
         return is_off & self.is_measured & (self.count >= _FEWEST_FOR_A_SPREAD)
 
-    def gross(self) -> np.ndarray:
+    def far(self) -> np.ndarray:
         within = np.fmax.reduce(self.ranges.spreads, axis=0, initial=0)
         within = np.where(self.is_measured, np.maximum(within, self.within), self.ranges.preprocessor.scaling.spreads)
-        is_far = (self.excess > _GROSS * np.where(within > 0, within, np.nan)).all(axis=0)
+        return (self.excess > _GROSS * np.where(within > 0, within, np.nan)).all(axis=0)
+
+    def distorted(self) -> np.ndarray:
         are_logs = (self.ranges.preprocessor.logs.cofactors == 0) & (self._negatives().mean(axis=0) > 0.2)
-        return is_far | are_logs | self.stretched(_GROSS_STRETCH)
+        return are_logs | self.stretched(_GROSS_STRETCH)
 
     def _negatives(self) -> np.ndarray:
         return (self.raw < 0) & np.isfinite(self.raw)
@@ -204,7 +211,9 @@ def _short(value: float, digits: int = 3) -> str:
 def _covariates_in_other_units(panel: Panel, data: Dataset) -> list[str]:
     """Another cohort may well be older or more alike, so only a gross difference counts."""
     frozen, terms = panel.covariate_preprocessor, [each for each in panel.covariates for _ in each.terms]
-    found = []
+    found: list[str] = []
+    if not terms:
+        return found
     for covariate, values, mean, spread in zip(
         terms, encode_all(panel.covariates, data).T, frozen.scaling.means, frozen.scaling.spreads, strict=True
     ):

@@ -10,6 +10,7 @@ from panelwise.kernels.scaling import moments
 # Platforms agree on who is high or low far better than on how extreme the extremes are. So a value counts only up to
 # this many standard deviations beyond the outermost class's mean. That transfers as well as ranks, and is a formula.
 REACH = 0.5
+_NARROWEST = 0.1  # standard deviations between the bounds
 _THINNEST_TAIL = 0.03  # share of the samples; a bound further out than this is not placed by their order
 
 
@@ -90,7 +91,9 @@ def align_to_mix(values: np.ndarray, home: Profile, shares: np.ndarray, bounded:
         return plain
     at_home = home.means.min(axis=0) - REACH * home.within, home.means.max(axis=0) + REACH * home.within
     lows, highs = (_bound(values, shares @ home.share_below(end), plain.means + end * plain.spreads) for end in at_home)
-    highs = np.maximum(lows, highs)
+    # Where most values are one and the same, as zeros are, the bounds must still leave room for the rest to differ.
+    margin = np.maximum(_NARROWEST * plain.spreads - (highs - lows), 0) / 2
+    lows, highs = lows - margin, highs + margin
     held = _matching(values.clip(lows, highs), *home.held_within(*at_home).mixed(shares), varies)
     return Alignment(held.means, held.spreads, lows, highs)
 

@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from panelwise.preprocessing.plan import plan_layer
+from panelwise.preprocessing.plan import Plan, plan_layer
 from panelwise.preprocessing.settings import Layer, Outcomes, Preparation
 from panelwise.preprocessing.step import Block, Samples, Step
 from panelwise.preprocessing.steps import STEPS, FillGaps, RemoveLoading, Standardise, TakeLogs
@@ -91,6 +91,19 @@ def learn(
     rows = np.arange(len(samples.table)) if samples.rows is None else samples.rows
     layers = layers or [Layer(0, len(columns))]
     plans = [plan_layer(columns, rows, layer, asked, outcomes) for layer in layers]
+    return learn_as_planned(samples, asked, layers, plans, outcomes)
+
+
+def learn_as_planned(
+    samples: Samples,
+    asked: Preparation,
+    layers: Sequence[Layer],
+    plans: Sequence[Plan],
+    outcomes: Outcomes | None = None,
+) -> tuple[Preprocessor, np.ndarray]:
+    """As `learn`, where it is already decided what each layer needs."""
+    columns = samples.table.T
+    rows = np.arange(len(samples.table)) if samples.rows is None else samples.rows
     prepared = np.empty((len(columns), len(rows)), asked.precision)
     width = max(_BLOCK // len(rows), 1)
     learned = []

@@ -8,6 +8,8 @@ _NAMES = {"observed less predicted rate": "Observed minus predicted rate"}
 
 _MEANINGS = {
     "AUC": "Area under the ROC curve",
+    "pairwise AUC": "Area under the ROC curve, averaged over the pairs of classes",
+    "correlation": "Between predicted and observed values, whatever their level",
     "C-index": "How well patients are ordered by risk: 0.5 is a coin toss, 1 is perfect",
     "R²": "The share of the outcome's variation that is predicted",
     "PR-AUC": "Area under the precision-recall curve",

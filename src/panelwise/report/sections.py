@@ -29,6 +29,8 @@ _MARKERS = Section("shared/markers", "The markers in detail")
 _CONTEXT = Section("shared/context", "Biological context", lambda record: record.summary.context is not None)
 _COHORT = Section("shared/cohort", "Samples and features")
 _QUALITY = Section("shared/quality", "Quality of the samples", lambda record: record.summary.quality is not None)
+_BASELINE = Section("predict/baseline", applies=lambda record: "baselines" in record.tables)
+_EFFECTS = Section("predict/effects", "The markers in both cohorts", lambda record: "marker_effects" in record.tables)
 _TERMS = Section("shared/terms", "Terms")
 
 SECTIONS: dict[str, list[Section]] = {
@@ -73,7 +75,9 @@ SECTIONS: dict[str, list[Section]] = {
     "predict": [
         Section("predict/panel"),
         Section("predict/performance", "How well it predicts", _is_validation),
+        _BASELINE,
         _THRESHOLD,
+        _EFFECTS,
         _CHECKS._replace(applies=_is_validation),
         Section("predict/predictions", "Predictions"),
         _EXPLANATION,
@@ -86,6 +90,19 @@ SECTIONS: dict[str, list[Section]] = {
         _QUALITY._replace(heading="Flags"),
         Section("qc/measures", "Sample by sample"),
         Section("qc/methods", "Methods"),
+    ],
+    "adapt": [
+        Section("adapt/panel"),
+        Section("adapt/performance", "How well it predicts", _is_validation),
+        _BASELINE,
+        _EFFECTS,
+        _CHECKS._replace(applies=_is_validation),
+        Section("predict/predictions", "Predictions", lambda record: "predictions" in record.tables),
+        _QUALITY,
+        _COHORT,
+        Section("discover/formula", "The panel's formula"),
+        _TERMS,
+        Section("adapt/methods", "Methods"),
     ],
     "plan": [
         Section("plan/size", "The size of the study"),

@@ -169,7 +169,26 @@ def _predict(record: Record[PredictSummary]) -> list[list[str]]:
         table = table.drop(columns="reason") if "reason" in table and not table["reason"].any() else table
         return [aligned([list(table.columns), *table.itertuples(index=False)])]
     rows = [(measure_name(name), with_interval(each)) for name, each in record.summary.metrics.items()]
-    return [aligned([("measure", "value"), *rows]), _suspects(record.summary.suspects)]
+    tables, metric = record.tables, record.summary.estimate.metric
+    return [
+        aligned([("measure", "value"), *rows]),
+        _comparisons("baseline", tables["baselines"], metric) if "baselines" in tables else [],
+        _marker_effects(tables["marker_effects"]) if "marker_effects" in tables else [],
+        _suspects(record.summary.suspects),
+    ]
+
+
+def _marker_effects(table: pd.DataFrame) -> list[str]:
+    here = map(with_interval, table.rename(columns={"effect": "value"}).to_dict("records"))
+    rows = zip(labels(table), table["effect_in_training"].map(number), here, table["finding"], strict=True)
+    return aligned([("marker", "effect in training", "effect here", "finding"), *rows])
+
+
+def _adapt(record: Record[PredictSummary]) -> list[list[str]]:
+    table = record.tables["panel"]
+    rows = zip(labels(table), *(table[name].map("{:.4g}".format) for name in ("level_at_home", "level")), strict=True)
+    levels = aligned([("marker", "level at home", "level here"), *rows])
+    return [levels, *(_predict(record) if record.summary.estimate else [])]
 
 
 def _stratify(record: Record[StratifySummary]) -> list[list[str]]:
@@ -246,4 +265,5 @@ _DETAILS: dict[str, Callable[[Record], list[list[str]]]] = {
     "discover": _discover,
     "published": _published,
     "predict": _predict,
+    "adapt": _adapt,
 }

@@ -11,13 +11,13 @@ from xlsxwriter.worksheet import Worksheet
 from panelwise.analyses.common.record import Record
 
 _MOST_CELLS = 50_000
-_FOR_COMPARE_ONLY = ("features",)
+_NOT_FOR_READING = ("features", "fingerprints_at_home", "outcomes_at_home")
 
 
 def workbook(record: Record) -> bytes:
     summary = record.summary
     content = io.BytesIO()
-    tables = {name: table for name, table in record.tables.items() if name not in _FOR_COMPARE_ONLY and len(table)}
+    tables = {name: table for name, table in record.tables.items() if name not in _NOT_FOR_READING and len(table)}
     about = [("verdict", summary.verdict), *(("warning", text) for text in summary.warnings)]
     about += [("note", text) for text in summary.notes]
     about += [("left out", f"{name} is large; see {name}.csv") for name in tables if tables[name].size > _MOST_CELLS]

@@ -11,7 +11,7 @@ TABLES = "tables.json"
 PANEL = "panel.json"
 MANIFEST = "panelwise-files.json"
 REPORT_FILES = ("report.html", "tables.xlsx")
-UNEXPORTED_TABLES = ("features", "fingerprints")
+UNEXPORTED_TABLES = ("features", "fingerprints", "fingerprints_at_home", "outcomes_at_home")
 
 _FORMAT_1_FIGURES = (
     "audit baselines calibration class_means clustergram contributions correlations decision_curve difference_test "

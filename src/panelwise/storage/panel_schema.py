@@ -77,6 +77,11 @@ class RangesFile(Struct):
     upper_limits: np.ndarray
 
 
+class HomeFile(Struct):
+    means: np.ndarray
+    covariance: np.ndarray
+
+
 class PanelFile(Struct):
     target: TargetFile
     reading: ReadingFile
@@ -92,6 +97,8 @@ class PanelFile(Struct):
     operating_point: OperatingPointFile
     ranges: RangesFile
     supported: bool | None
+    home: HomeFile | None = None
+    covariates_alone: ModelFile | None = None
 
 
 class PanelSetFile(Struct):

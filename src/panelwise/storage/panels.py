@@ -64,6 +64,11 @@ def _check(panel: Panel) -> None:
     scores = panel.model.scores(np.hstack([markers, trial(panel.covariate_preprocessor, n_covariates)]))
     if scores.shape != (1, len(panel.target.task.link.score_names)) or not np.isfinite(scores).all():
         raise ValueError("the model does not fit the markers")
+    if panel.covariates_alone:
+        _check_forests(panel.covariates_alone, n_covariates)
+        panel.covariates_alone.scores(trial(panel.covariate_preprocessor, n_covariates))
+    if panel.home and (panel.home.means @ panel.home.covariance @ markers.T).ndim != 2:
+        raise ValueError("the summaries do not fit the markers")
     watched = trial(ranges.preprocessor, len(ranges.columns))
     shares = ranges.blank_shares, ranges.zero_shares, ranges.undetected_shares
     of_watched = watched, ranges.levels[:, 2], ranges.counts, ranges.correlations, *shares

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from panelwise.analyses.adapt.summary import AdaptSummary
 from panelwise.analyses.common.summary import Summary
 from panelwise.analyses.compare.summary import CompareSummary
 from panelwise.analyses.discover.summary import DiscoverSummary
@@ -20,6 +21,7 @@ _SUMMARIES: dict[str, type[Summary]] = {
     "published": PublishedSummary,
     "stratify": StratifySummary,
     "predict": PredictSummary,
+    "adapt": AdaptSummary,
     "compare": CompareSummary,
     "qc": QcSummary,
     "plan": PlanSummary,

@@ -117,7 +117,7 @@ def build_study(
         **roles.design.design_fields(),
         X=np.asfortranarray(data.measurements.with_infinities(stated_too=True), float),
         covariates=np.asfortranarray(encode_all(terms, data)),
-        layers=_layers(data),
+        layers=layers_of(data),
         preparation=preparation,
     )
     return Question(
@@ -219,7 +219,7 @@ def _same_as_target(data: Dataset, outcome: Outcome) -> np.ndarray:
     return stems.isin(stems[own]) | np.array([not targeted.isdisjoint(each) for each in genes])
 
 
-def _layers(data: Dataset) -> tuple[Layer, ...]:
+def layers_of(data: Dataset) -> tuple[Layer, ...]:
     features = data.features
     starts = np.flatnonzero(~features["layer"].duplicated()).tolist() if "layer" in features else [0]
     layers = []

@@ -51,7 +51,12 @@ def _usual_baselines(training: Training) -> list[Predictor]:
     tuning = as_splits(training.folds(5, 1, rng))[: 5 if n < _LARGE else 1]
     best = top(explained_ratios(training.for_selection.X, responses)[0], 1)
     predictors = [_simplest(training, best), _plain_lasso(training, responses, tuning), _all_features(training, tuning)]
-    return predictors + ([_simplest(training, best[:0])] if training.covariates.size else [])
+    return predictors + covariates_alone(training)
+
+
+def covariates_alone(training: Training) -> list[Predictor]:
+    """Empty if there are no covariates."""
+    return [_simplest(training, np.zeros(0, int))] if training.covariates.size else []
 
 
 def _simplest(training: Training, features: np.ndarray) -> Predictor:

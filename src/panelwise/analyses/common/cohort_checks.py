@@ -5,11 +5,12 @@ import re
 import numpy as np
 import pandas as pd
 
-from panelwise.dataset import as_levels, as_numbers
+from panelwise.dataset import Dataset, as_levels, as_numbers
 from panelwise.preprocessing import Preprocessor
 from panelwise.preprocessing.cohorts import CohortPreprocessor
 from panelwise.study.cohorts import cohort_names
 from panelwise.study.question import Question
+from panelwise.study.study import Design
 from panelwise.wording import counted
 
 _TECHNICAL = re.compile(
@@ -57,12 +58,12 @@ def _steps_taken(question: Question, preprocessor: Preprocessor, rows: np.ndarra
     return notes
 
 
-def cohort_table(question: Question) -> pd.DataFrame:
+def cohort_table(data: Dataset, design: Design, outcome_column: str, patient_column: str | None) -> pd.DataFrame:
     """Counts and medians of the sample columns, overall and in each class, as text."""
-    data, classes = question.data, question.study.task.levels
+    classes = design.task.levels
     parts = [("all", np.ones(data.n_samples, bool))]
-    parts += [(level, question.study.y == code) for code, level in enumerate(classes)]
-    skip = (question.roles.patient_column, question.target.name if classes else None)
+    parts += [(level, design.y == code) for code, level in enumerate(classes)]
+    skip = (patient_column, outcome_column if classes else None)
     rows = [["samples", "", *(f"{own.sum():,}" for _, own in parts)]]
     shown = 0
     for name, column in data.samples.items():

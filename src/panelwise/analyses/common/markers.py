@@ -123,7 +123,7 @@ def outcomes_table(question: Question) -> pd.DataFrame:
 def sample_tables(question: Question, markers: list[str]) -> dict[str, pd.DataFrame]:
     """The tables about the samples that every run keeps."""
     return {
-        "cohort": cohort_table(question),
+        "cohort": cohort_table(question.data, question.study, question.target.name, question.roles.patient_column),
         "outcomes": outcomes_table(question),
         "roles": roles_table(question.roles.guesses),
         "fingerprints": fingerprint_table(question.data, markers),

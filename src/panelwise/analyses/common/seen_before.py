@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from panelwise.analyses.common.record import Record
 from panelwise.dataset import Dataset
 from panelwise.errors import listing
 from panelwise.notices import Notice, warning
@@ -14,6 +15,8 @@ from panelwise.study.related.fingerprints import Fingerprints
 from panelwise.study.related.patients import patient_ids
 from panelwise.wording import counted
 
+# The names under which an adaptation keeps the tables of the run that found its panel.
+AT_HOME = {"outcomes": "outcomes_at_home", "fingerprints": "fingerprints_at_home"}
 _SAME_MOMENTS = 0.002  # standard deviations
 
 
@@ -57,6 +60,26 @@ def new_samples(
         text = f"Left out of the validation, as seen in training: {counted(is_seen.sum(), 'sample')}."
         warnings.append(warning("seen_in_training", text, samples=list(data.samples.index[is_seen])))
     return ~is_seen, warnings
+
+
+def unseen_by(run: Record, data: Dataset, groups: str | None) -> tuple[np.ndarray, list[Notice]]:
+    """As `new_samples`, for any run. Samples that only set an adapted panel's levels count as new, with a warning."""
+    panels, tables = run.panels, run.tables
+    assert panels is not None
+    if run.summary.command != "adapt":
+        return new_samples(panels, tables, data, groups)
+    at_home = {name: tables[kept] for name, kept in AT_HOME.items() if kept in tables}
+    is_new, warnings = new_samples(panels, at_home, data, groups) if at_home else (np.ones(data.n_samples, bool), [])
+    is_unused, seen = new_samples(panels, tables, data, groups)
+    if run.summary.source == "target":
+        return is_new & is_unused, warnings + seen
+    if count := (is_new & ~is_unused).sum():
+        text = (
+            f"{count:,} of these samples also set the adapted panel's levels, so its calls and probabilities may do a "
+            "little worse in later patients."
+        )
+        warnings.append(warning("set_the_levels", text, samples=list(data.samples.index[is_new & ~is_unused])))
+    return is_new, warnings
 
 
 def _is_the_training_cohort(panel: Panel, data: Dataset) -> bool:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from panelwise.analyses.validate.headline import calibration_and_calls
 from panelwise.analyses.validate.summary import PredictSummary
 from panelwise.dataset import Dataset
 from panelwise.notices import Notice, warning
@@ -35,11 +36,12 @@ def verdict(summary: PredictSummary) -> str:
         return f"{text}. Their outcomes do not vary, so there is no {estimate.metric}."
     figure = f"{estimate.metric} {with_interval(estimate)}"
     if not summary.n_called:
-        text += f", since they are on another scale than in training. Its scores as they are give {figure}."
+        text += ", since they are on another scale than in training."
+        text += f" The order of its scores gives {figure}. For calls, use `adapt`."
     elif summary.n_validated < summary.n_samples:
         text += f". In the {summary.n_validated:,} that are new and have an outcome, without refitting: {figure}."
     else:
         text += f", without refitting: {figure}."
-    if summary.training_estimate:
-        text += f" The estimate from the training cohort was {with_interval(summary.training_estimate)}."
-    return text
+    if (earlier := summary.training_estimate) and earlier.metric == estimate.metric:
+        text += f" The estimate from the training cohort was {with_interval(earlier)}."
+    return text + (calibration_and_calls(summary) if len(summary.metrics) > 1 else "")

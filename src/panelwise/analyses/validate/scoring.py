@@ -2,14 +2,15 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from panelwise.analyses.common import performance
 from panelwise.analyses.validate.options import PredictOptions
 from panelwise.dataset import Dataset
-from panelwise.errors import InputError, listing
+from panelwise.errors import InputError, Obstacles, listing
 from panelwise.notices import without_repeats
 from panelwise.panel.explanation import explanation
-from panelwise.panel.guards import Scored, score
+from panelwise.panel.guards import OTHER_SCALE, Scored, score
 from panelwise.panel.matching import matched
 from panelwise.panel.panel import PanelSet
 from panelwise.spelling import option
@@ -41,11 +42,12 @@ def panel_of_each(panels: PanelSet, data: Dataset, asked: str | None) -> np.ndar
 
 
 def score_strata(panels: PanelSet, strata: np.ndarray, data: Dataset, asked: PredictOptions) -> Scored:
-    parts = [
-        score(panel, data.take_samples(strata == code), asked, may_rank=asked.target is not None)
-        for code, panel in enumerate(panels.panels.values())
-        if code in strata
-    ]
+    parts = []
+    with Obstacles() as obstacles:
+        for code, panel in enumerate(panels.panels.values()):
+            if code in strata:
+                with obstacles.noted():
+                    parts.append(score(panel, data.take_samples(strata == code), asked, asked.target is not None))
     order = np.argsort(np.argsort(strata, kind="stable"))
 
     def joined(arrays: list[np.ndarray]) -> np.ndarray:
@@ -67,13 +69,17 @@ def first_explained(
     if not len(called):
         return {}
     panel, in_stratum = list(panels.panels.values())[strata[called[0]]], strata == strata[called[0]]
-    complete, _ = matched(panel, data.take_samples(in_stratum), asked)
+    complete, _ = matched(panel, data.take_samples(in_stratum), asked, Obstacles())
     return {"explanation": explanation(panel, complete.take_samples(np.flatnonzero(in_stratum) == called[0]))}
 
 
 def predictions_table(data: Dataset, task: Task, scored: Scored) -> pd.DataFrame:
-    """A shifted cohort keeps its probabilities, from which its curves are drawn."""
+    """A shifted cohort has a `score` to rank by. It keeps its probabilities too, from which its curves are drawn."""
     table = performance.predictions_table(data, task, scored.predictions)
     for name in table.columns[1:]:
         table[name] = table[name].where(scored.is_ranked if name.startswith("probability") else scored.reasons == "")
+    outputs = scored.predictions.outputs
+    if (scored.reasons == OTHER_SCALE).any() and outputs.shape[1] == 1:
+        scores = logit(outputs[:, 0].clip(1e-300, 1 - 1e-16)) if task.has_classes else outputs[:, 0]
+        table.insert(2, "score", np.where(scored.is_ranked, scores, np.nan))
     return table.assign(missing_markers=scored.missing_markers, reason=scored.reasons)

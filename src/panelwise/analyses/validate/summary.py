@@ -18,6 +18,8 @@ class PredictSummary(CohortSummary):
     estimate: Estimate | None = None
     metrics: dict[str, MetricInterval] = field(default_factory=dict)
     n_validated: int = 0
+    calls: dict[str, int] = field(default_factory=dict)  # how many of those got each call
+    mean_error: float | None = None  # of a number: predicted less observed
     suspects: list[str] = field(default_factory=list)
 
 

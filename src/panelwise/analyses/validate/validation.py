@@ -1,20 +1,24 @@
 """How well a saved panel's predictions match the outcomes of new samples."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from panelwise.analyses.common import confounding, operating_point, performance
+from panelwise.analyses.common.cohort_checks import cohort_table
 from panelwise.analyses.common.record import Record
 from panelwise.analyses.common.roc_band import roc_band
 from panelwise.analyses.common.summary import Estimate
+from panelwise.analyses.validate import comparisons, headline
 from panelwise.analyses.validate.options import PredictOptions
 from panelwise.analyses.validate.summary import PredictSummary
 from panelwise.dataset import Dataset
 from panelwise.errors import InputError, listing
 from panelwise.notices import Notice, note, warning
 from panelwise.panel.guards import OTHER_SCALE, Scored
+from panelwise.panel.panel import Panel
 from panelwise.spelling import option
 from panelwise.study.batches import within
 from panelwise.study.coded_columns import as_sample_columns, coded_columns
@@ -23,19 +27,20 @@ from panelwise.study.outcome.coded import Outcome
 from panelwise.study.role import roles_table
 from panelwise.study.roles import Roles, guess_roles
 from panelwise.study.study import Design
-from panelwise.tasks import Predictions
+from panelwise.tasks import Predictions, Task
 from panelwise.wording import counted
 
 
-def validated(
-    record: Record[PredictSummary],
+def validated[AnySummary: PredictSummary](
+    record: Record[AnySummary],
+    panels: Sequence[Panel],
     data: Dataset,
     outcome: Outcome,
     scored: Scored,
     is_new: np.ndarray,
     asked: PredictOptions,
     seed: int,
-) -> Record[PredictSummary]:
+) -> Record[AnySummary]:
     """The record of the predictions, with their performance added."""
     flow = Flow(data, "Scored")
     is_used = _usable_samples(data, outcome, scored, is_new, flow)
@@ -49,11 +54,18 @@ def validated(
     observed = performance.predictions_table(data, task, predictions, design)
     task_tables = task.tables(design.y, predictions)
     point = operating_point.measured(record.summary.operating_point, design, predictions, 1.0, "validation")
-    if (scored.reasons == OTHER_SCALE).any():  # only the order of the scores means anything
+    is_shifted = (scored.reasons == OTHER_SCALE).any()
+    if is_shifted:  # only the order of the scores means anything
         point = record.summary.operating_point
-        metrics = {task.metric.name: metrics[task.metric.name]}
-        observed["suspect"] = False
+        metrics = comparisons.ranking_metric(design, predictions)
         task_tables = {}
+    main_name, main = next(iter(metrics.items()))
+    failures = [] if is_shifted else headline.moved_level(design, predictions)
+    failures = failures or ([] if is_shifted else headline.too_many_suspects(design, observed["suspect"].to_numpy()))
+    # Only a panel that works here can point to a wrong label.
+    if is_shifted or failures or main.low <= task.metric.chance:
+        observed["suspect"] = False
+    doubts += failures
     doubts += operating_point.shortfalls(point)
     subgroups = performance.subgroup_columns(data, asked.subgroups, outcome.columns[0])
     tables = {
@@ -61,10 +73,16 @@ def validated(
         "metrics": performance.metrics_table(metrics),
         "subgroups": performance.subgroups_table(subgroups, design, predictions, 1.0),
         "roles": roles_table([*outcome.roles, *roles.guesses]),
+        "cohort": cohort_table(data, design, outcome.columns[0], roles.patient_column),
     }
+    tables |= comparisons.effects_table(panels, record.tables.get("panel"), data, design)
+    if main_name == task.metric.name:
+        tables |= comparisons.baselines_table(panels, data, design, predictions)
     summary = replace(
         record.summary,
-        estimate=Estimate(task.metric.name, *metrics[task.metric.name]),
+        estimate=Estimate(main_name, *main),
+        calls={} if is_shifted else _calls(observed, task),
+        mean_error=float((predictions.outputs[:, 0] - design.y).mean()) if "MAE" in metrics else None,
         metrics=performance.metric_fields(metrics),
         operating_point=point,
         n_validated=data.n_samples,
@@ -75,7 +93,9 @@ def validated(
         flow=flow.steps,
         notices=[*record.summary.notices, *outcome.notices, *flow.notices, *doubts, *roles.notices()],
     )
-    return Record(summary, record.tables | tables | task_tables | roc_band(design, predictions, 1.0))
+    return replace(
+        record, summary=summary, tables=record.tables | tables | task_tables | roc_band(design, predictions, 1.0)
+    )
 
 
 def _usable_samples(data: Dataset, outcome: Outcome, scored: Scored, is_new: np.ndarray, flow: Flow) -> np.ndarray:
@@ -113,6 +133,12 @@ def _allowing_for_confounders(roles: Roles, predictions: Predictions) -> tuple[D
         design = within(design, batch.codes)
         notices.append(note("batch_found", f"Samples are compared only within {batch.name!r}.", "clinical"))
     return design, notices
+
+
+def _calls(observed: pd.DataFrame, task: Task) -> dict[str, int]:
+    if "risk_group" in observed:
+        return {f"{group} risk": count for group, count in observed["risk_group"].value_counts().items()}
+    return observed["prediction"].value_counts().to_dict() if task.has_classes else {}
 
 
 def _with_outcomes(predictions: pd.DataFrame, observed: pd.DataFrame) -> pd.DataFrame:

@@ -24,6 +24,7 @@ from panelwise.report.figures import (
     predictions,
     quality,
     strata,
+    validation,
 )
 from panelwise.report.figures.style import HALF, house_style
 
@@ -50,7 +51,7 @@ def available(record: Record) -> dict[str, Draw]:
     applies: dict[Draw, bool] = {
         predictions.roc: curves,
         predictions.precision_recall: curves,
-        predictions.calibration: curves,
+        predictions.calibration: curves and called,
         predictions.decision_curve: curves and task == "binary" and called,
         predictions.probabilities: curves and task == "binary" and called,
         predictions.predicted_observed: task == "regression" and has("predictions", "observed") and called,
@@ -62,7 +63,8 @@ def available(record: Record) -> dict[str, Draw]:
         strata.difference_test: has("permutations") and stratified,
         strata.four_way: has("performance"),
         strata.effects: has("effects"),
-        evidence.baselines: has("baselines"),
+        evidence.baselines: has("baselines") and not isinstance(summary, PredictSummary),
+        validation.marker_effects: has("marker_effects") and tables["marker_effects"]["effect"].notna().any(),
         evidence.layers: has("layers"),
         evidence.panel_size: has("sweep") and tables["sweep"]["n_features"].nunique() > 1,
         evidence.subgroups: has("subgroups") and tables["subgroups"]["value"].notna().any(),

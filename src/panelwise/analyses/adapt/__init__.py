@@ -1,0 +1,1 @@
+"""A saved panel, made fit for another laboratory or platform."""
