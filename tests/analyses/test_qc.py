@@ -153,3 +153,11 @@ def test_the_components_agree_with_scikit_learn():
 def test_too_few_samples_are_refused():
     with pytest.raises(pw.InputError, match="at least 10"):
         pw.qc(cohort(n=6)[0])
+
+
+def test_each_cohort_is_judged_by_itself():
+    X = np.exp2(cohort(n=100)[0])
+    X.iloc[:12, 20:] = np.nan  # a small study on a smaller platform
+    X.iloc[0] *= 1000
+    study = pd.Series(["small"] * 12 + ["large"] * 88, X.index, name="study")
+    assert pw.qc(X, cohort=study).failed == ["s00"]

@@ -63,8 +63,8 @@ class PublishedResult(Result, PublishedSummary):
     published : ReportedScore
         The score that the papers would report: ``value``, ``model`` and ``metric``. It is optimistic.
     audit : Audit or None
-        The score on unseen samples (``nested``), on shuffled labels (``shuffled_median``), and of guessing
-        (``majority``).
+        The score on unseen samples (``nested``, with the 95% interval from ``nested_low`` to ``nested_high``), on
+        shuffled labels (``shuffled_median``), and of guessing (``majority``).
     """
 
 

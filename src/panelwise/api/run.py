@@ -67,7 +67,8 @@ class Run[Call: AnalysisCall]:
 
     def _assess(self, data: Dataset) -> None:
         """A column that does not exist is for the analysis to refuse, in its own words."""
-        asked = {name: getattr(self.call, name) for name in ("target", "batch", "groups") if hasattr(self.call, name)}
+        columns = ("target", "batch", "groups", "cohort")
+        asked = {name: getattr(self.call, name) for name in columns if hasattr(self.call, name)}
         with one_core():
             with suppress(InputError):
                 self.assessment = assess(data, **asked)

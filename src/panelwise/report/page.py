@@ -16,6 +16,7 @@ from panelwise.analyses.common.record import Record
 from panelwise.analyses.compare.run import rank_column
 from panelwise.execution.limits import one_core
 from panelwise.report import calls, formats, handover, measures, sweep
+from panelwise.report.checklist import checklist
 from panelwise.report.figures import catalogue, shown
 from panelwise.report.sections import SECTIONS
 from panelwise.report.workbook import workbook
@@ -39,6 +40,7 @@ def _environment() -> Environment:
     environment.globals |= {"measure_name": measures.measure_name, "measure_meaning": measures.measure_meaning}
     environment.globals |= {"most_markers": shown.MOST_MARKERS, "tasks": TASKS}
     environment.globals |= {"call_rule": calls.call_rule, "threshold_origin": calls.threshold_origin}
+    environment.globals["checklist"] = checklist
     return environment
 
 

@@ -31,6 +31,7 @@ _COHORT = Section("shared/cohort", "Samples and features")
 _QUALITY = Section("shared/quality", "Quality of the samples", lambda record: record.summary.quality is not None)
 _BASELINE = Section("predict/baseline", applies=lambda record: "baselines" in record.tables)
 _EFFECTS = Section("predict/effects", "The markers in both cohorts", lambda record: "marker_effects" in record.tables)
+_CHECKLIST = Section("shared/checklist", "Reporting checklists")
 _TERMS = Section("shared/terms", "Terms")
 
 SECTIONS: dict[str, list[Section]] = {
@@ -47,6 +48,7 @@ SECTIONS: dict[str, list[Section]] = {
         _COHORT,
         Section("discover/formula", "The panel's formula"),
         _EXPLANATION,
+        _CHECKLIST,
         _TERMS,
         Section("discover/methods", "Methods"),
     ],
@@ -83,6 +85,7 @@ SECTIONS: dict[str, list[Section]] = {
         _EXPLANATION,
         _QUALITY,
         _COHORT,
+        _CHECKLIST._replace(applies=_is_validation),
         _TERMS,
         Section("predict/methods", "Methods"),
     ],

@@ -4,12 +4,12 @@ Nothing here sees an outcome. The cohort is described by medians, so one failed 
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from panelwise.dataset import Dataset
+from panelwise.dataset import Dataset, as_levels
 from panelwise.errors import listing
 from panelwise.notices import note
 from panelwise.preprocessing import scales
@@ -115,7 +115,20 @@ def _are_amounts(as_read: np.ndarray) -> bool:
     return scales.are_counts(probe) or scales.wants_logs(scales.continuous(probe))
 
 
-def findings(layers: list[LayerMeasures]) -> list[Finding]:
+def findings(data: Dataset, ignored: Collection[str], layers: list[LayerMeasures] | None = None) -> list[Finding]:
+    """Cohorts may differ in platform and units, so each is judged by itself. `layers` saves measuring a table twice."""
+    if data.cohort is None:
+        return _findings(layers or measure_layers(data, ignored))
+    codes = pd.factorize(as_levels(data.column(data.cohort))[0], use_na_sentinel=False)[0]
+    cohorts = [np.flatnonzero(codes == code) for code in np.flatnonzero(np.bincount(codes) >= FEWEST_SAMPLES)]
+    return [
+        replace(each, sample=int(rows[each.sample]))
+        for rows in cohorts
+        for each in _findings(measure_layers(data.take_samples(rows), ignored))
+    ]
+
+
+def _findings(layers: list[LayerMeasures]) -> list[Finding]:
     """At most one for each sample in each layer: the gravest, since one fault upsets several measures."""
     found = []
     for layer in layers:
@@ -132,13 +145,7 @@ def findings(layers: list[LayerMeasures]) -> list[Finding]:
 
 def without_failed(data: Dataset, rows: np.ndarray, ignored: Collection[str], flow: Flow) -> np.ndarray:
     """The `rows` that have not plainly failed. They are judged among their cohort, with an outcome or without."""
-    failed = {}
-    for members in _cohorts(data):
-        own = data if len(members) == data.n_samples else data.take_samples(members)
-        found = findings(measure_layers(own, ignored))
-        failed |= {
-            members[each.sample]: each.flag for each in found if each.has_failed and members[each.sample] in rows
-        }
+    failed = {each.sample: each.flag for each in findings(data, ignored) if each.has_failed and each.sample in rows}
     if not failed:
         return rows
     names = list(data.samples.index[list(failed)])
@@ -149,14 +156,6 @@ def without_failed(data: Dataset, rows: np.ndarray, ignored: Collection[str], fl
     flow.notices.append(note("samples_failed", text, "keep_failed", samples=names))
     flow.add("Without failed samples", samples=len(rows) - len(failed))
     return rows[~np.isin(rows, list(failed))]
-
-
-def _cohorts(data: Dataset) -> list[np.ndarray]:
-    """The rows of each cohort that is large enough to judge by, since each may have a scale of its own."""
-    if data.cohort is None:
-        return [np.arange(data.n_samples)]
-    codes = pd.factorize(data.column(data.cohort), use_na_sentinel=False)[0]
-    return [np.flatnonzero(codes == code) for code in np.flatnonzero(np.bincount(codes) >= FEWEST_SAMPLES)]
 
 
 def _outlying(measure: np.ndarray) -> np.ndarray:

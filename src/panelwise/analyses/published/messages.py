@@ -18,7 +18,8 @@ def verdict(summary: PublishedSummary) -> str:
     if audit is None:
         return f"{text} It was not audited; do not quote it as performance."
     guess = "the mean" if own.lower_is_better else "the majority class"
-    text += f" On unseen samples the protocol scores {shown.format(audit.nested)},"
+    text += f" On unseen samples the protocol scores {shown.format(audit.nested)}"
+    text += f" (95% interval {shown.format(audit.nested_low)} to {shown.format(audit.nested_high)}),"
     text += f" against {shown.format(audit.majority)} for guessing {guess}."
     if audit.shuffled_median is not None:
         text += f" On shuffled labels it reports {shown.format(audit.shuffled_median)}."

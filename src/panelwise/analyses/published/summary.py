@@ -26,6 +26,9 @@ class Audit(Fields):
     shuffled_median: float | None
     majority: float
     shuffles: int
+    # The 95% interval of `nested`. A run of format 1 has none.
+    nested_low: float | None = None
+    nested_high: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

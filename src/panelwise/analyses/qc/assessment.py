@@ -1,7 +1,7 @@
 """All the checks of a table's samples, gathered in one row for each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -43,12 +43,15 @@ def assess(
     target: str | None = None,
     batch: Sequence[str] = (),
     groups: str | None = None,
+    cohort: str | None = None,
     run_order: str | None = None,
 ) -> Assessment:
     """The `target` is only copied into the table, for a plot."""
     target = target and str(data.column(target).name)
-    layers = measure_layers(data, [target] if target else [])
-    found = findings(layers)
+    data = replace(data, cohort=str(data.column(cohort).name)) if cohort else data
+    ignored = [target] if target else []
+    layers = measure_layers(data, ignored)
+    found = findings(data, ignored, layers)
     has_failed = np.isin(np.arange(data.n_samples), [each.sample for each in found if each.has_failed])
     # Failed samples would dominate all that follows.
     sound = np.flatnonzero(~has_failed)
@@ -110,10 +113,10 @@ def _measures_table(data: Dataset, layers: list[LayerMeasures]) -> pd.DataFrame:
 
 
 def _batches(data: Dataset, asked: Sequence[str]) -> pd.Series | None:
-    """The combination of the columns that were named, or else the technical column with the fewest levels."""
+    """The named columns combined, or else the cohort, or else the technical column with the fewest levels."""
     if says_none(asked):
         return None
-    columns = [as_levels(column)[0] for column in named_columns(data, asked)]
+    columns = [as_levels(column)[0] for column in named_columns(data, asked or filter(None, [data.cohort]))]
     if not columns:
         named = (as_levels(column)[0] for name, column in data.samples.items() if is_technical(str(name), ["plate"]))
         columns = sorted((each for each in named if 1 < each.nunique() <= len(each) / 3), key=pd.Series.nunique)[:1]

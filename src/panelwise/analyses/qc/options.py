@@ -18,6 +18,9 @@ class QcOptions(Options):
     groups: Column | None = setting(
         None, "The column that names the patient, whose samples are expected to be alike.", "str, Series or array"
     )
+    cohort: Column | None = setting(
+        None, "The column that names independent studies or centres. Each is checked by itself.", "str, Series or array"
+    )
     run_order: str | None = setting(
         None, "The column with the order or date of measurement. By default, one that is named like it."
     )

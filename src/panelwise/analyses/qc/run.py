@@ -23,7 +23,7 @@ def qc(data: Dataset, asked: QcOptions) -> Record[QcSummary]:
             f"Each sample is judged against the others, which takes at least {FEWEST_SAMPLES}, and there are "
             f"{data.n_samples}. Put these in one file with other samples from the same assay."
         )
-    found = assess(data, asked.target, asked.batch, asked.groups, asked.run_order)
+    found = assess(data, asked.target, asked.batch, asked.groups, asked.cohort, asked.run_order)
     summary = QcSummary(
         command="qc",
         verdict=_verdict(found),

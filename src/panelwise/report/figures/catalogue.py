@@ -17,6 +17,7 @@ from panelwise.report.figures import (
     cohorts,
     context,
     evidence,
+    flow,
     heat_maps,
     markers,
     overlap,
@@ -26,7 +27,8 @@ from panelwise.report.figures import (
     strata,
     validation,
 )
-from panelwise.report.figures.style import HALF, house_style
+from panelwise.report.figures.fonts import add_fallbacks
+from panelwise.report.figures.style import HALF, house_style, usual_families
 
 Draw = Callable[[Record], Axes]
 
@@ -76,6 +78,7 @@ def available(record: Record) -> dict[str, Draw]:
         markers.contributions: has("contributions"),
         context.enrichment: has("enrichment") and tables["enrichment"]["found"].any(),
         context.network: "network" in tables,
+        flow.sample_flow: bool(tables) and len(getattr(summary, "flow", ())) > 1,
         planning.study_size: has("margins"),
         planning.learning_curve: has("learning_curve"),
         overlap.venn: 2 <= lists <= 3,
@@ -87,7 +90,15 @@ def available(record: Record) -> dict[str, Draw]:
 
 def figure(draw: Draw, record: Record, ax: Axes | None = None) -> Figure:
     with house_style(), canvas.drawing_on(ax):
-        return cast(Figure, draw(record).figure)
+        return _drawn(draw, record)
+
+
+def _drawn(draw: Draw, record: Record) -> Figure:
+    axes = draw(record)
+    drawn = cast(Figure, axes.figure)
+    # Of a figure that the user made, only these axes are ours.
+    add_fallbacks(drawn if len(drawn.axes) == 1 else axes, usual_families())
+    return drawn
 
 
 class Drawing(NamedTuple):
@@ -106,7 +117,7 @@ def drawing(draw: Draw, record: Record, with_pdf: bool) -> Drawing:
     svg = io.StringIO()
     pdf = io.BytesIO()
     with house_style(), rc_context({"svg.hashsalt": draw.__name__}):
-        drawn = cast(Figure, draw(record).figure)
+        drawn = _drawn(draw, record)
         drawn.savefig(svg, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
         if with_pdf:
             drawn.savefig(pdf, format="pdf", metadata={"CreationDate": None})

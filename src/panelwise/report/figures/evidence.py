@@ -120,11 +120,13 @@ def audit(record: Record) -> Axes:
     checks = {"Reported (optimistic)": ("", own.value), "On unseen samples": ("unseen samples", found.nested)}
     if found.shuffled_median is not None:
         checks["On shuffled labels"] = ("shuffled labels", found.shuffled_median)
-    limits = padded(table["score"], own.value, found.majority, share=0.08)
+    ends = np.array([found.nested_low, found.nested_high], float)
+    limits = padded(table["score"], own.value, found.majority, ends, share=0.08)
     guess = "Guessing the mean" if own.lower_is_better else "Guessing the majority"
     keys = [Key("One fold or shuffle", GREY, DOT), Key(guess, MUTED, DASHED)]
     axes = canvas.rows(checks, Scale(sentence_case(own.metric), limits), keys, step=0.5)
     canvas.vertical_line(axes, found.majority)
+    axes.plot(ends, [1, 1], color=BLUE, linewidth=1.2)
     for place, ((check, value), colour) in enumerate(zip(checks.values(), (RED, BLUE, INK), strict=False)):
         scores = table["score"][table["check"] == check]
         canvas.dots(axes, scores, place + np.linspace(-0.22, 0.22, len(scores)), GREY, 3.5)

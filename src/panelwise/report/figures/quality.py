@@ -46,7 +46,7 @@ def _shown(table: pd.DataFrame) -> pd.DataFrame:
 def _label_flagged(axes: Axes, table: pd.DataFrame, x: str, y: str) -> None:
     """Those that stand out here. A name amid the crowd could not be read."""
     place = table[[x, y] if x != "place" else [y]].rank(pct=True)
-    stands_out = ((place <= 0.03) | (place > 0.97)).any(axis=1)
+    stands_out = ((place <= 0.025) | (place > 0.98)).any(axis=1)
     flagged = table[(table["flags"] != "") & stands_out].sort_values("failed", ascending=False, kind="stable")[
         :_MOST_LABELS
     ]

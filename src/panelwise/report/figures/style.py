@@ -34,7 +34,7 @@ def colours(count: int) -> list[str]:
 
 
 @cache
-def _families() -> list[str]:
+def usual_families() -> list[str]:
     """Arial or its twin, as journals ask, before matplotlib's own font, which has more symbols."""
     installed = {font.name for font in fontManager.ttflist}
     return [*[name for name in ("Arial", "Liberation Sans") if name in installed][:1], "DejaVu Sans"]
@@ -44,7 +44,7 @@ def _families() -> list[str]:
 def house_style() -> Iterator[None]:
     """Our settings in place of the user's, which come back afterwards. One thread draws at a time."""
     settings: dict[str, Any] = {
-        "font.family": _families(),
+        "font.family": usual_families(),
         "font.size": SIZE,
         "text.color": INK,
         "text.parse_math": False,
@@ -76,7 +76,7 @@ def house_style() -> Iterator[None]:
 @cache
 def _character_width(character: str) -> float:
     """The width of a character, as a multiple of the font size."""
-    font = get_font(findfont(FontProperties(family=_families()[:1])))
+    font = get_font(findfont(FontProperties(family=usual_families()[:1])))
     if unicodedata.east_asian_width(character) in "WF" or not font.get_char_index(ord(character)):
         return 1.15
     font.set_size(72, 72)
