@@ -85,7 +85,7 @@ def meta_analysis(training, new):
         spreads = np.sqrt((len(cases) * cases.var(axis=0) + len(controls) * controls.var(axis=0)) / (len(y) - 2))
         effects.append((cases.mean(axis=0) - controls.mean(axis=0)) / np.maximum(spreads, 1e-9))
         variances.append(1 / len(cases) + 1 / len(controls) + effects[-1] ** 2 / (2 * len(y)))
-    pooled = map(pool, np.transpose(effects), np.transpose(variances))
+    pooled = map(pool, np.transpose(effects), np.transpose(variances), strict=True)
     z_scores = np.array([each.mean / np.sqrt(each.variance) for each in pooled])
     picked = np.argsort(-abs(z_scores))[:10]
     return new[:, picked] @ np.sign(z_scores[picked]), len(picked)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from cases import QUICK, quick
+from scipy.special import logit
 from simulate import several_cohorts
 from sklearn.metrics import roc_auc_score
 
@@ -50,6 +51,16 @@ def test_a_held_out_cohorts_outcomes_count_only_as_a_prevalence(world, result):
     shuffled = samples.copy()
     shuffled.loc[own, "y"] = np.random.default_rng(0).permutation(samples.y[own].to_numpy())
     assert probabilities(across(X, shuffled))[own].to_numpy() == pytest.approx(probabilities(result)[own].to_numpy())
+
+
+def test_a_held_out_cohort_is_treated_as_adapt_treats_a_new_one(world, result):
+    X, samples = world
+    is_new = samples.centre == "B"
+    adapted = pw.adapt(across(X[~is_new], samples[~is_new]), X[is_new], prevalence=0.5, quiet=True)
+    by_hand = pw.predict(adapted, X[is_new], quiet=True).predictions.set_index("sample_id")
+    held_out = result.tables["predictions"].set_index("sample_id").loc[by_hand.index]
+    assert np.corrcoef(logit(by_hand.probability), logit(held_out.probability))[0, 1] > 0.999
+    assert (by_hand.prediction == held_out.prediction).mean() > 0.98
 
 
 def test_a_cohort_may_be_on_another_scale(world, result):

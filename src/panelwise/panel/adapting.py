@@ -10,10 +10,10 @@ from panelwise.models.fitting import linear
 from panelwise.models.frozen import Model
 from panelwise.panel.matching import neighbours_of_namesakes
 from panelwise.panel.panel import Panel
-from panelwise.panel.platform import learn_platform
 from panelwise.panel.ranges import Ranges, training_ranges
 from panelwise.preprocessing import Preparation, Preprocessor, Samples
 from panelwise.preprocessing.alignment import Alignment, align_to_mix, align_to_pairs
+from panelwise.preprocessing.platform import learn_platform
 from panelwise.spelling import option
 from panelwise.study.question import layers_of
 from panelwise.study.study import Design, Study
@@ -48,8 +48,9 @@ class Adapted:
 def adapted(panel: Panel, data: Dataset, found: Counterparts, anchors: Anchors, asked: Preparation) -> Adapted:
     """All samples show what kind of values these are. Only the anchors set the markers' levels and spreads."""
     assert panel.home is not None
-    own = learn_platform(panel, data, found.places, asked)
     samples = Samples(data.measurements.with_infinities(stated_too=True))
+    with_references = np.concatenate([found.places, data.features.index.get_indexer(list(panel.references))])
+    own = learn_platform(panel.preprocessor, with_references, samples.table, layers_of(data), asked)
     markers = np.flatnonzero(found.places >= 0)
     values = own.on_model_scale(samples, found.places[markers]).T[anchors.rows]
     is_known = (~np.isnan(values)).sum(axis=0) >= _FEWEST_VALUES

@@ -9,19 +9,18 @@ from panelwise.preprocessing.preprocessor import Preprocessor
 from panelwise.preprocessing.step import Samples
 
 
-def aligned(own: Preprocessor, alignment: Alignment) -> Preprocessor:
-    """A cohort's steps, changed to give the model's inputs. `alignment` is for the z-scores that they give now."""
-    scaling = own.scaling
-    with np.errstate(invalid="ignore"):  # no bound, for a feature with no spread
-        lows, highs = (scaling.means + end * scaling.spreads for end in (alignment.lows, alignment.highs))
-    moved = replace(
-        scaling,
-        means=scaling.means + alignment.means * scaling.spreads,
-        spreads=alignment.spreads * scaling.spreads,
-        lows=np.fmax(scaling.lows, lows),
-        highs=np.fmin(scaling.highs, highs),
-    )
-    return Preprocessor(own.steps | {"scaling": moved})
+def with_alignment(own: Preprocessor, alignment: Alignment) -> Preprocessor:
+    """A cohort's steps, changed to give the model's inputs. Their own bounds stay where the alignment has none."""
+    lows = np.where(np.isfinite(alignment.lows), alignment.lows, own.scaling.lows)
+    highs = np.where(np.isfinite(alignment.highs), alignment.highs, own.scaling.highs)
+    scaling = replace(own.scaling, means=alignment.means, spreads=alignment.spreads, lows=lows, highs=highs)
+    return Preprocessor(own.steps | {"scaling": scaling})
+
+
+def of_values(alignment: Alignment, own: Preprocessor) -> Alignment:
+    """An unbounded alignment of the z-scores that `own` gives, as one of the values behind them."""
+    means, spreads = own.scaling.means, own.scaling.spreads
+    return replace(alignment, means=means + alignment.means * spreads, spreads=alignment.spreads * spreads)
 
 
 @dataclass(frozen=True)

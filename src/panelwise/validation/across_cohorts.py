@@ -8,7 +8,8 @@ from scipy.stats import false_discovery_control
 
 from panelwise.preprocessing import Preprocessor, learn
 from panelwise.preprocessing.alignment import Profile, align_to_mix
-from panelwise.preprocessing.cohorts import CohortPreprocessor, aligned
+from panelwise.preprocessing.cohorts import CohortPreprocessor, of_values, with_alignment
+from panelwise.preprocessing.platform import learn_platform
 from panelwise.study.study import Design, Study
 
 _DISAGREEMENT = 0.05  # q-value
@@ -43,14 +44,17 @@ def learn_cohorts(study: Study, train: np.ndarray, test: np.ndarray) -> tuple[Pr
     X = np.empty((len(train), study.X.shape[1]), study.preparation.precision, order="F")
     for each in cohorts:
         alignment = align_to_mix(each.z_scores, profile, task.mix(each.design.y, pooled.y), bounded=False)
-        steps[each.code], X[each.places] = aligned(each.preprocessor, alignment), alignment.apply(each.z_scores)
+        steps[each.code] = with_alignment(each.preprocessor, of_values(alignment, each.preprocessor))
+        X[each.places] = alignment.apply(each.z_scores)
     home = steps[study.home_cohort(train)]
     X[:, home.scaling.spreads == 0] = 0  # the saved panel could not read these
 
+    features = np.arange(home.n_features)
     for code in np.setdiff1d(study.cohorts[test], list(steps)):
         rows = test[study.cohorts[test] == code]
-        own, z_scores = learn(study.samples(rows), study.preparation, study.layers)
-        steps[code] = aligned(own, align_to_mix(z_scores, profile, task.mix(study.y[rows], pooled.y), task.has_classes))
+        own = learn_platform(home, features, study.X[rows], study.layers, study.preparation)
+        values, shares = own.on_model_scale(study.samples(rows)).T, task.mix(study.y[rows], pooled.y)
+        steps[code] = with_alignment(own, align_to_mix(values, profile, shares, bounded=task.has_classes))
     return CohortPreprocessor(home.steps, study.cohorts, steps), X, _are_inconsistent(telling)
 
 

@@ -1,37 +1,40 @@
 """How another platform's values are prepared: as at home, except where they show that they need something else."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from panelwise.dataset import Dataset
 from panelwise.kernels.scaling import moments
-from panelwise.panel.panel import Panel
-from panelwise.preprocessing import Layer, Preparation, Preprocessor, Samples, scales
+from panelwise.preprocessing import scales
 from panelwise.preprocessing.loading import Normaliser, finite
 from panelwise.preprocessing.plan import Plan, plan_layer
-from panelwise.preprocessing.preprocessor import learn_as_planned
-from panelwise.preprocessing.settings import LARGE_TABLE, SMALL_TABLE
-from panelwise.study.question import layers_of
+from panelwise.preprocessing.preprocessor import Preprocessor, learn_as_planned
+from panelwise.preprocessing.settings import LARGE_TABLE, SMALL_TABLE, Layer, Preparation
+from panelwise.preprocessing.step import Samples
 
 _CLEARLY_LESS_SKEWED = 0.3
 _PROBE = 400  # features that stand for their layer
 
 
-def learn_platform(panel: Panel, data: Dataset, places: np.ndarray, asked: Preparation) -> Preprocessor:
-    """Steps for all the features of `data`. `places` has each marker's column there, or -1. No outcome is used."""
-    table = np.asfortranarray(data.measurements.with_infinities(stated_too=True), float)
-    layers, plans = layers_of(data), []
+def learn_platform(
+    home: Preprocessor, places: np.ndarray, table: np.ndarray, layers: Sequence[Layer], asked: Preparation
+) -> Preprocessor:
+    """Steps for all the features of `table`. No outcome is used.
+
+    `places` has the column in `table`, or -1, of each of the features at home: the markers, then any references.
+    """
+    table, markers, plans = np.asfortranarray(table, float), places[: home.n_features], []
     for layer in layers:
-        own = np.flatnonzero((places >= layer.start) & (places < layer.stop))
-        plans.append(_plan(panel, own, data, table.T, layer, asked) if len(own) else Plan(logs=False))
+        own = np.flatnonzero((markers >= layer.start) & (markers < layer.stop))
+        plans.append(_plan(home, own, places, table.T, layer, asked) if len(own) else Plan(logs=False))
     return learn_as_planned(Samples(table), replace(asked, max_missing=1.0, precision="float64"), layers, plans)[0]
 
 
 def _plan(
-    panel: Panel, markers: np.ndarray, data: Dataset, columns: np.ndarray, layer: Layer, asked: Preparation
+    home: Preprocessor, markers: np.ndarray, places: np.ndarray, columns: np.ndarray, layer: Layer, asked: Preparation
 ) -> Plan:
-    home, rows = panel.preprocessor, np.arange(data.n_samples)
+    rows = np.arange(columns.shape[1])
     normaliser = home.loading.normalisers[home.loading.layers[markers[0]]]
     own = finite(columns[layer.start : layer.stop : layer.width // _PROBE + 1])
     is_linear = _is_linear(own, home.logs.cofactors[markers], normaliser, layer, asked)
@@ -39,7 +42,9 @@ def _plan(
         layer = replace(layer, scale="linear" if is_linear else "log")
 
     kept = (
-        normaliser and _remeasured(normaliser, panel, data, columns, is_linear) if asked.normalize == "auto" else None
+        normaliser and _remeasured(normaliser, places[normaliser.features], columns, is_linear)
+        if asked.normalize == "auto"
+        else None
     )
     if asked.normalize == "auto" and layer.scale is not None and layer.scale != "counts":
         # New references are more assays to run, so they are taken only in place of lost ones.
@@ -71,12 +76,8 @@ def _is_linear(
     return scales.wants_logs(values) and gain > _CLEARLY_LESS_SKEWED
 
 
-def _remeasured(
-    home: Normaliser, panel: Panel, data: Dataset, columns: np.ndarray, is_linear: bool
-) -> Normaliser | None:
+def _remeasured(home: Normaliser, places: np.ndarray, columns: np.ndarray, is_linear: bool) -> Normaliser | None:
     """The same references at their new levels, or None if under half of them were measured."""
-    names = np.array(panel.markers + panel.references, object)[home.features]
-    places = data.features.index.get_indexer(names)
     places = places[places >= 0]
     base = 0.0 if is_linear else home.base
     values = scales.undo_log1p(finite(columns[places]), base)
@@ -85,7 +86,7 @@ def _remeasured(
     if method != "total":
         is_seen = (values > 0 if are_amounts else ~np.isnan(values)).mean(axis=1) >= 0.5
         places, values = places[is_seen], values[is_seen]
-    if len(places) < len(names) / 2 or (home.method == "total" and not are_amounts):
+    if len(places) < len(home.features) / 2 or (home.method == "total" and not are_amounts):
         return None
     if method == "total":
         levels = np.log2([np.nansum(values, axis=0).mean() or 1.0])
