@@ -21,7 +21,8 @@ def fetch(
     Parameters
     ----------
     accession : str
-        Such as ``"GSE2990"``, ``"GDS507"``, ``"ST000022"``, ``"AN000041"`` or ``"brca_tcga"``.
+        Such as ``"GSE2990"``, ``"GDS507"``, ``"ST000022"``, ``"AN000041"`` or ``"brca_tcga"``. ``"example"`` is the
+        tutorial's simulated study, which needs no download.
     out : path, optional
         The folder for the study. By default it is named after the accession.
     part : str, optional

@@ -12,6 +12,7 @@ from panelwise.analyses.common.markers import outcomes_table
 from panelwise.analyses.common.record import Record
 from panelwise.analyses.common.summary import Summary
 from panelwise.analyses.discover.method import method_for
+from panelwise.analyses.discover.shape import with_references_among_candidates
 from panelwise.analyses.discover.summary import DiscoverSummary
 from panelwise.analyses.plan import run as planning
 from panelwise.analyses.plan.curve import with_learning_curve, without_learning_curve
@@ -77,7 +78,9 @@ def _with_curve(
     try:
         run = Run("plan", _repeated(earlier.summary, folder, call))
         question = discovery_question(run)
-        method = method_for(question.study, run.call, NamedMarkers(run.call, question).shape)
+        shape = NamedMarkers(run.call, question).shape
+        question = with_references_among_candidates(question, shape)
+        method = method_for(question.study, run.call, shape)
         has_changed = call.data is None and not _checksums(run.inputs) <= _checksums(earlier.summary.inputs)
         if has_changed or not _has_the_samples_of(question, earlier):
             raise InputError("Give the same samples, features and outcomes as it had.")

@@ -8,7 +8,7 @@ from pathlib import Path
 from panelwise import readers
 from panelwise.dataset import Dataset
 from panelwise.errors import InputError
-from panelwise.fetching import cbioportal, geo, workbench
+from panelwise.fetching import cbioportal, example, geo, workbench
 from panelwise.fetching.downloads import Absent, Downloads
 from panelwise.fetching.folder import Contents, StudyFolder
 from panelwise.spelling import option
@@ -51,6 +51,8 @@ def fetch_study(
 
 
 def _recognise(accession: str) -> tuple[str, Fetcher]:
+    if accession.casefold() == "example":
+        return "example", example.write_study
     for pattern, fetcher in _FETCHERS.items():
         if re.fullmatch(pattern, accession.upper(), re.ASCII):
             return accession.upper(), fetcher
