@@ -1,18 +1,14 @@
 """calculator.xlsx, filled in as a laboratory would and recalculated by LibreOffice, against `predict`."""
 
-import io
-import shutil
-import subprocess
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 from cases import quick
-from python_calamine import CalamineWorkbook
 from simulate import World
+from spreadsheets import filled_in, recalculate
 
 import panelwise as pw
 from panelwise.report import handover
@@ -96,22 +92,9 @@ CASES = {
 }
 
 
-def filled_in(calculator, values):
-    """Every cell that is open to typing gets the value that its label names."""
-    book = openpyxl.load_workbook(io.BytesIO(calculator))
-    for label, cell in book["Calculator"].iter_rows(max_col=2):
-        if not cell.protection.locked and label.value != "Sample":
-            value = values["total" if label.value.startswith("Total of all") else label.value]
-            cell.value = None if pd.isna(value) else value
-            cell.data_type = "s" if isinstance(value, str) else "n"
-    return book
-
-
 @pytest.fixture(scope="module")
 def recalculated(tmp_path_factory):
     """For each case, pairs of a row from `predict` and the recalculated form. LibreOffice is started only once."""
-    if not shutil.which("soffice"):
-        pytest.skip("LibreOffice Calc is not installed")
     folder, expected = tmp_path_factory.mktemp("calculators"), {}
     for name, case in CASES.items():
         result, X, samples, count = case()
@@ -123,14 +106,7 @@ def recalculated(tmp_path_factory):
             filled_in(calculator, values).save(folder / f"{name} {row}.xlsx")
     (folder / "untouched.xlsx").write_bytes(calculator)
     filled_in(calculator, dict.fromkeys(values, "1.5 mg")).save(folder / "mistyped.xlsx")
-    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "ods", "--outdir", folder, *folder.glob("*.xlsx")]
-    subprocess.run(command, check=True, capture_output=True)
-
-    def form(name):
-        book = CalamineWorkbook.from_path(folder / f"{name}.ods")
-        return {row[0]: row[1:] for row in book.get_sheet_by_index(0, load_merged_cells=False).to_python()}
-
+    form = recalculate(folder)
     pairs = {
         name: [(row, form(f"{name} {place}")) for place, row in enumerate(table.to_dict("records"))]
         for name, table in expected.items()

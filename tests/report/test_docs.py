@@ -7,6 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+from spreadsheets import filled_in, recalculate
+
 import panelwise as pw
 from panelwise.cli import main
 
@@ -14,8 +17,16 @@ DOCS = Path(__file__).resolve().parents[2] / "docs"
 
 
 def follow(page):
+    return run_examples((DOCS / page).read_text(encoding="utf-8"))
+
+
+def tutorial_parts():
+    return (DOCS / "tutorial.md").read_text(encoding="utf-8").split("\n## Part two")
+
+
+def run_examples(text):
     names = {}
-    for language, block in re.findall(r"```(\w+)\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL):
+    for language, block in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         if language == "python":
             exec(block, names)
             continue
@@ -29,7 +40,7 @@ def follow(page):
 
 def test_the_tutorial_then_the_page_on_the_report(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    follow("tutorial.md")
+    run_examples(tutorial_parts()[0])
     validation = pw.load("validation")
     assert pw.load("plate1").signal and validation.estimate.value > 0.9
     assert validation.n_called >= validation.n_samples - 1
@@ -42,6 +53,30 @@ def test_the_tutorial_then_the_page_on_the_report(tmp_path, monkeypatch):
     Path("9606.protein.links.v12.0.txt.gz").write_bytes(gzip.compress(links))
     assert "KLK3" in follow("report.md")["shared"]
     assert {"enrichment", "network"} <= set(pw.load("context").plots)
+
+
+def test_the_tutorial_from_a_panel_to_an_assay(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("panelwise.report.figures.catalogue.available", lambda record: {})
+    monkeypatch.setattr("panelwise.api.run.job_count", lambda *_: 1)
+    text = tutorial_parts()[1]
+    run_examples(text)
+    checks, first, final, study = map(pw.load, ("checks", "first", "final", "study"))
+    assert list(checks.samples.query("flags != ''")["sample_id"]) == ["P017", "P102"]
+    assert first.n_samples == 209 and first.panel[0] == "MAPT" and first.signal
+    assert list(first.tables["cohorts"]["cohort"]) == ["North", "South", "West"]
+    assert abs(first.tables["stand_ins"].set_index("swap").loc["YWHAG=YWHAZ", "difference"]) < 0.02
+    assert final.panel == [marker.replace("YWHAG", "YWHAZ") for marker in first.panel]
+    assert final.operating_point.specificity == pytest.approx(0.9, abs=0.05)
+    assert study.n_cases == pytest.approx(0.2 * study.n_patients, abs=1)
+    assert "YWHAZ" in Path("final/assay.html").read_text(encoding="utf-8")
+
+    patient = {marker: float(value) for marker, value in re.findall(r"^\| (\w+) \| (\d+) \|$", text, re.MULTILINE)}
+    (expected,) = pw.predict(final, patient).predictions.itertuples()
+    assert set(patient) == set(final.panel) and expected.prediction == "AD"
+    filled_in(Path("final/calculator.xlsx").read_bytes(), patient).save("patient.xlsx")
+    form = recalculate(tmp_path)("patient")
+    assert (form["Call"][0], form["Probability of AD"][0]) == ("AD", pytest.approx(expected.probability, abs=1e-6))
 
 
 def test_every_figure_is_documented(runs, kind):

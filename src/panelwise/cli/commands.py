@@ -192,7 +192,7 @@ def report(saved: Annotated[Path, Parameter(help="The folder of a finished run."
 
 @app.command(sort_key=8)
 def fetch(
-    accession: Annotated[str, Parameter(help="Such as GSE2990, GDS507, ST000022, AN000041 or brca_tcga; or 'example'.")],
+    accession: Annotated[str, Parameter(help="Such as GSE2990, GDS507, ST000022, AN000041, brca_tcga or example.")],
     /,
     *,
     out: Annotated[Path | None, Parameter(help="The folder for the study. By default, its accession.")] = None,
