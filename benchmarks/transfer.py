@@ -8,6 +8,7 @@ the families.
 
 import sys
 import time
+import warnings
 from dataclasses import replace
 from itertools import product
 
@@ -15,7 +16,7 @@ import numpy as np
 import pandas as pd
 from cohorts import families
 from joblib import Parallel, delayed
-from peers import prepared, tuned_l1
+from peers import tuned_l1
 from simulate import several_cohorts
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
@@ -65,15 +66,16 @@ def ours(result, cohort):
     return judged(y, table["probability"].fillna(y.mean()), calls, len(result.panel))
 
 
-def _z_scores(X):
-    """Within one cohort, without its labels. A feature that it cannot use is 0."""
-    values, _, kept = prepared(X, X)
-    return pd.DataFrame(values, columns=kept).reindex(columns=X.columns, fill_value=0).to_numpy()
+def _ranks(X):
+    """Standardised within one cohort, without its labels. A gap is the lowest. The peers do best on these."""
+    ranks = X.rank(na_option="top")
+    return ((ranks - ranks.mean()) / ranks.std()).fillna(0).to_numpy()
 
 
 def l1_logistic(training, new):
     X, y = (np.concatenate(each) for each in zip(*training, strict=True))
-    picked, scores = tuned_l1(X, y, None, new, "binary")
+    with warnings.catch_warnings(action="ignore"):
+        picked, scores = tuned_l1(X, y, None, new, "binary")
     return scores, len(picked)
 
 
@@ -93,9 +95,9 @@ def meta_analysis(training, new):
 
 def hold_out(family, others, cohort):
     rows = {"panelwise": ours(discover(others), cohort)}
-    training, (X, y) = [(_z_scores(X), y) for X, y in map(load, others)], load(cohort)
+    training, (X, y) = [(_ranks(X), y) for X, y in map(load, others)], load(cohort)
     for name, peer in (("L1 logistic regression", l1_logistic), ("meta-analysis", meta_analysis)):
-        scores, n_markers = peer(training, _z_scores(X))
+        scores, n_markers = peer(training, _ranks(X))
         rows[name] = judged(y, scores, scores > 0, n_markers)
     return [{"family": family, "method": name} | row for name, row in rows.items()]
 

@@ -86,6 +86,10 @@ def test_an_effect_in_one_cohort_makes_no_marker_and_a_cohort_without_any_is_nam
     assert found.cohorts.p_value < 0.01
 
 
+def test_one_cohort_without_signal_does_not_veto_the_markers_of_the_other_two():
+    assert across(*several_cohorts(2, effects=(2, 2, 0))).cohorts.failed == ["C"]
+
+
 def test_marker_effects_are_cohens_d(world, result):
     X, samples = world
     effects = result.tables["cohort_effects"].set_index(["feature", "cohort"])["effect"]
