@@ -24,10 +24,11 @@ import panelwise as pw
 from panelwise.statistics.intervals import Interval
 from panelwise.statistics.main_metrics import AUC
 from panelwise.statistics.meta_analysis import pool
-from panelwise.validation.next_cohort import ALLOWANCE, from_one_cohort, from_several_cohorts
+from panelwise.validation.next_cohort import ALLOWANCE, Allowance, from_one_cohort, from_several_cohorts
 
 QUIET = {"jobs": 1, "quiet": True}
-COVERAGE = 0.95  # asked of the families that an allowance is fitted to, so that it reaches 0.9 in others
+# Asked of the families that an allowance is fitted to, so that it reaches 0.9 in others.
+COVERAGE = {"From one cohort": 0.95, "From several": 0.93}
 NULL_STUDIES = 200
 
 
@@ -133,12 +134,12 @@ def with_ranges(table, allowance):
     return table.assign(held=(low <= table["AUC"]) & (table["AUC"] <= high), width=high - low)
 
 
-def narrowest(table, allowances):
+def narrowest(table, allowances, coverage):
     """Of those that hold enough of the results, or else hold most."""
 
     def cost(allowance):
         found = with_ranges(table, allowance)
-        return -min(found["held"].mean(), COVERAGE), found["width"].mean()
+        return -min(found["held"].mean(), coverage), found["width"].mean()
 
     return min(allowances, key=cost)
 
@@ -146,13 +147,13 @@ def narrowest(table, allowances):
 def judge_allowance(title, table, allowances):
     """Each family is judged with the allowance that the other families give."""
     parts = [
-        with_ranges(own, narrowest(table[table["family"] != family], allowances))
+        with_ranges(own, narrowest(table[table["family"] != family], allowances, COVERAGE[title]))
         for family, own in table.groupby("family")
     ]
     for name, found in (("leaving the family out", pd.concat(parts)), ("as shipped", with_ranges(table, ALLOWANCE))):
         print(f"{title}, {name}: held {found['held'].sum()} of {len(found)}, mean width {found['width'].mean():.3f}")
         print(found.groupby("family")[["held", "width"]].mean().round(2).to_string(), end="\n\n")
-    print("Fitted to all families:", narrowest(table, allowances), end="\n\n")
+    print("Fitted to all families:", narrowest(table, allowances, COVERAGE[title]), end="\n\n")
 
 
 def next_cohort(parallel):
@@ -160,8 +161,9 @@ def next_cohort(parallel):
     runs += [(family, others, [cohort]) for family, others, cohort in _each_held_out() if len(others) > 1]
     table = pd.DataFrame([row for rows in parallel(delayed(outcomes)(*each) for each in runs) for row in rows])
     is_alone = table["known"].map(len) == 1
-    grid = product(np.arange(-0.2, 0.75, 0.1).round(1), np.arange(0, 2.1, 0.25))
-    allowances = [replace(ALLOWANCE, least_kept=float(kept), margin=float(margin)) for kept, margin in grid]
+    margins = np.arange(0, 2.6, 0.25).tolist()
+    grid = product(np.arange(0, 0.45, 0.1).round(1).tolist(), margins, margins)
+    allowances = [Allowance(*each, ALLOWANCE.between) for each in grid]
     judge_allowance("From one cohort", table[is_alone], allowances)
     allowances = [replace(ALLOWANCE, between=float(between)) for between in np.arange(0, 0.61, 0.05).round(2)]
     judge_allowance("From several", table[~is_alone], allowances)

@@ -20,13 +20,13 @@ class Allowance:
     """What moving to another centre did in the public families. `benchmarks/transfer.py` learns and judges it."""
 
     least_kept: float  # of the angle that one centre's cross-validation found
-    most_kept: float
-    margin: float  # in standard errors of that angle
+    below: float  # the margin under what is kept, in standard errors of that angle
+    above: float  # and that over the whole angle
     between: float  # standard deviation of the true angles of a family's cohorts
 
 
-ALLOWANCE = Allowance(least_kept=0.2, most_kept=1.0, margin=1.0, between=0.25)
-SOURCE = "46 pairs of public cohorts, in five families of two-class questions"
+ALLOWANCE = Allowance(least_kept=0.1, below=1.0, above=2.0, between=0.3)
+SOURCE = "what happened between 17 public cohorts, in five families of two-class questions"
 
 
 def as_angle(metric: MainMetric, values: float | Sequence[float]) -> np.ndarray:
@@ -62,8 +62,8 @@ def widened(metric: MainMetric, estimate: Interval, results: Sequence[Interval])
 
 def from_one_cohort(metric: MainMetric, estimate: Interval, allowance: Allowance = ALLOWANCE) -> tuple[float, float]:
     angle, variance = _angle_and_variance(metric, estimate)
-    angle, margin = max(angle, 0), allowance.margin * np.sqrt(variance)
-    return _from_angles(metric, allowance.least_kept * angle - margin, allowance.most_kept * angle + margin)
+    angle, error = max(angle, 0), np.sqrt(variance)
+    return _from_angles(metric, allowance.least_kept * angle - allowance.below * error, angle + allowance.above * error)
 
 
 def from_several_cohorts(

@@ -74,7 +74,7 @@ def judge_transfer(
         p_value=pooled.p_value,
         failed=list(table["cohort"][table["transfers"] == "no"]),
     )
-    source = f"these {len(results)} cohorts, with the differences between {next_cohort.SOURCE}"
+    source = f"these {len(results)} cohorts, and from {next_cohort.SOURCE}"
     expected = NextCohort(*next_cohort.from_several_cohorts(metric, results), source)
     tables = {"cohorts": table, "cohort_effects": effects_table(question, preprocessor, markers)}
     return Transfer(mean if gives_estimate else estimate, expected, summary, tables)
