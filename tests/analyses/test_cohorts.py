@@ -53,13 +53,15 @@ def test_a_held_out_cohorts_outcomes_count_only_as_a_prevalence(world, result):
     assert probabilities(across(X, shuffled))[own].to_numpy() == pytest.approx(probabilities(result)[own].to_numpy())
 
 
-def test_a_held_out_cohort_is_treated_as_adapt_treats_a_new_one(world, result):
-    X, samples = world
+@pytest.mark.parametrize("absent", [[], ["f0", "f2"]])
+def test_a_held_out_cohort_is_treated_as_adapt_treats_a_new_one(world, absent):
+    X, samples = world[0].copy(), world[1]
     is_new = samples.centre == "B"
+    X.loc[is_new, absent] = np.nan
     adapted = pw.adapt(across(X[~is_new], samples[~is_new]), X[is_new], prevalence=0.5, quiet=True)
     by_hand = pw.predict(adapted, X[is_new], quiet=True).predictions.set_index("sample_id")
-    held_out = result.tables["predictions"].set_index("sample_id").loc[by_hand.index]
-    assert np.corrcoef(logit(by_hand.probability), logit(held_out.probability))[0, 1] > 0.999
+    held_out = across(X, samples).tables["predictions"].set_index("sample_id").loc[by_hand.index]
+    assert np.corrcoef(logit(by_hand.probability), logit(held_out.probability))[0, 1] > 0.9999
     assert (by_hand.prediction == held_out.prediction).mean() > 0.98
 
 

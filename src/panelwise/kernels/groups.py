@@ -7,7 +7,7 @@ from scipy import sparse
 def group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """One row for each group code, from a row for each sample."""
     shares = (1 / np.bincount(groups)[groups]).astype(np.result_type(values, np.float32))
-    members = sparse.csr_array((shares, (groups, np.arange(len(groups)))))
+    members = sparse.csc_array((shares, groups, np.arange(len(groups) + 1)))
     return (members @ values.reshape(len(values), -1)).reshape(members.shape[0], *values.shape[1:])
 
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from panelwise.panel.home import Home
 from panelwise.panel.matching import neighbours_of_namesakes
 from panelwise.panel.panel import OperatingPoint, Panel, Reading, score_shares
 from panelwise.panel.ranges import training_ranges
 from panelwise.study.question import Question
 from panelwise.validation.fold import Fold
+from panelwise.validation.home import Home
 
 
 def freeze(question: Question, fold: Fold, rows: np.ndarray, model_name: str) -> Panel:

@@ -9,12 +9,12 @@ import numpy as np
 from panelwise.dataset import Dataset
 from panelwise.models.calibration import Calibration
 from panelwise.models.frozen import Model
-from panelwise.panel.home import Home
 from panelwise.panel.ranges import Ranges, columns_of
 from panelwise.preprocessing import Preprocessor, Samples
 from panelwise.study.columns import Covariate, encode_all
 from panelwise.study.outcome.coded import Target
 from panelwise.tasks import Predictions
+from panelwise.validation.home import Home
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,9 @@ from panelwise.selection.base import SelectionData
 from panelwise.spelling import option
 from panelwise.study.study import Design, Study
 from panelwise.validation.across_cohorts import learn_cohorts
+from panelwise.validation.home import Home
 
+_LARGEST_PANEL = 200  # a model of more features is a baseline
 _FOR_COVARIATES = Preparation(max_missing=1.0, transform="none", normalize="none", gaps="average", precision="float64")
 
 
@@ -113,11 +115,21 @@ def run_fold(
     places = is_used.cumsum() - 1
     test_markers = preprocessor.apply(study.samples(test), np.flatnonzero(is_used))
     test_covariates = covariate_preprocessor.apply(Samples(study.covariates, test))
-    scores = [
-        predictor.model.scores(np.concatenate([test_markers[:, places[predictor.features]], test_covariates], axis=1))
-        for predictor in fitted.predictors
-    ]
+    scores = []
+    for predictor in fitted.predictors:
+        markers = test_markers[:, places[predictor.features]]
+        model = predictor.model if study.cohorts is None else _for_markers_present(training, predictor, markers)
+        scores.append(model.scores(np.concatenate([markers, test_covariates], axis=1)))
     return Fold(fitted, preprocessor, covariate_preprocessor, np.stack(scores, axis=1))
+
+
+def _for_markers_present(training: Training, predictor: Predictor, test_markers: np.ndarray) -> Model:
+    """As `adapt` does for a new cohort, give the weight of a marker that it lacks to the others."""
+    is_present, model = test_markers.any(axis=0), predictor.model
+    if is_present.all() or not is_present.any() or model.kind != "linear" or len(is_present) > _LARGEST_PANEL:
+        return model
+    inputs = training.without_batch_effects(training.X[:, predictor.features])
+    return Home.of(inputs, training.task.strata(training.y)).refitted(model, is_present, training.task)
 
 
 def fit_everyone(study: Study, procedure: Callable[[Training], Fitted]) -> Fold:

@@ -19,6 +19,7 @@ from panelwise.validation.models import for_plain_inputs, input_weights
 LEVEL = 0.05
 _SIZES = (1, 3, 10)
 _PENALTY = 30.0
+_FOLDS = 5
 _BATCH = 25
 _BLOCK = 6  # patients with a like covariate risk, among whom outcomes are swapped
 
@@ -117,9 +118,9 @@ def permutation_test(study: Study, selector: Selector, planned: int, workers: Wo
     design = study.of(rows)
     # Folds ignore the outcome, so that they treat every shuffle alike and their preprocessing can be shared.
     rng, blocks = generator(study.seed, Stream.PERMUTATION_FOLDS), covariate_blocks(study)
-    folds = design.scoring_folds(5, 2 if len(rows) <= 300 else 1, rng, blind=True)
+    folds = design.scoring_folds(_FOLDS, 2 if len(rows) <= 300 else 1, rng, blind=True)
     if study.cohorts is not None and study.holds_out_cohorts:
-        folds = study.cohorts[None, rows]  # so that only what carries over to another cohort counts
+        folds = study.cohorts[None, rows] % _FOLDS  # whole cohorts, so that only what carries over to another counts
     cells = [crossed(repeat, design.batches) for repeat in folds] if design.has_batches else None
     splits = [(rows[train], rows[test]) for train, test in as_splits(folds)]
 

@@ -11,13 +11,13 @@ from panelwise.analyses.discover.summary import DiscoverSummary
 from panelwise.errors import InputError, listing
 from panelwise.models.frozen import Model
 from panelwise.panel.adapting import Adapted
-from panelwise.panel.home import Home
 from panelwise.panel.panel import Panel
 from panelwise.preprocessing import Samples
 from panelwise.spelling import option
 from panelwise.study.splits import Stream, as_splits, generator
 from panelwise.study.study import Design
 from panelwise.tasks import Predictions
+from panelwise.validation.home import Home
 
 _LEAST_KEPT = 1 / 3
 

@@ -8,6 +8,7 @@ import pandas as pd
 from panelwise.analyses.common import performance
 from panelwise.analyses.common.markers import feature_names, labels
 from panelwise.analyses.discover.summary import HeldOutCohortsSummary, NextCohort
+from panelwise.errors import InputError
 from panelwise.execution.workers import Workers
 from panelwise.preprocessing import Preprocessor
 from panelwise.statistics.intervals import Interval, bootstrap_error, interval
@@ -55,9 +56,12 @@ def judge_transfer(
         if question.study.cohorts is not None or (across := with_sites_as_cohorts(question)) is None:
             return alone
         question, study = across, across.study
+        try:
+            preprocessor = preprocess_everyone(study)
+        except InputError:  # no feature varies within the largest site
+            return alone
         validation = cross_validate(study, method, outer_folds(study, method), workers, "Holding out each site")
         predictions, mean = held_out_predictions(study, validation, workers), validation.choice.estimate()
-        preprocessor = preprocess_everyone(study)
 
     table = cohorts_table(question, predictions)
     judged = table.dropna(subset=["value", "low", "high"])
