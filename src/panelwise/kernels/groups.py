@@ -3,10 +3,16 @@
 import numpy as np
 from scipy import sparse
 
+_SMALL = 4000  # values, for which building a sparse matrix costs more than using it
+
 
 def group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """One row for each group code, from a row for each sample."""
     shares = (1 / np.bincount(groups)[groups]).astype(np.result_type(values, np.float32))
+    if values.size < _SMALL:
+        means = np.zeros((groups.max() + 1, *values.shape[1:]), shares.dtype)
+        np.add.at(means, groups, (values.T * shares).T)
+        return means
     members = sparse.csc_array((shares, groups, np.arange(len(groups) + 1)))
     return (members @ values.reshape(len(values), -1)).reshape(members.shape[0], *values.shape[1:])
 

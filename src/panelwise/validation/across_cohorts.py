@@ -81,13 +81,15 @@ def _are_inconsistent(cohorts: list[_Cohort]) -> np.ndarray:
     pooled = totals / total_weights
     freedom = np.maximum((weights > 0).sum(axis=0) - 1, 1).sum(axis=0)
     p_values = chdtrc(freedom, (weights * (effects - pooled) ** 2).sum(axis=(0, 1)))
+    if not (differs := false_discovery_control(p_values) < _DISAGREEMENT).any():
+        return differs
     other_weights = np.maximum(total_weights - weights, 1e-9)
     without_one = (totals - weights * effects) / other_weights
     rests_on = (without_one * pooled).sum(axis=1) < _LEFT_WITHOUT_ONE * (pooled**2).sum(axis=0)
     # Cohorts in which no feature has an effect cannot speak against one. The fault may be theirs.
     in_others = chdtrc(1, without_one**2 * other_weights).reshape(len(cohorts), -1)
     others_have_signal = false_discovery_control(in_others, axis=1).min(axis=1) < _SOME_SIGNAL
-    is_inconsistent = rests_on[others_have_signal].any(axis=0) & (false_discovery_control(p_values) < _DISAGREEMENT)
+    is_inconsistent = rests_on[others_have_signal].any(axis=0) & differs
     # If the cohorts agree on nothing, the panel is left to fail in the open.
     return is_inconsistent & (pooled.any(axis=0) & ~is_inconsistent).any()
 
