@@ -73,7 +73,7 @@ def summarise(trials):
     }
 
 
-def main(draws=200, jobs=-1, first_seed=50_000):
+def main(draws=200, jobs=-1, first_seed=70_000):
     for name, world in SETTINGS.items():
         seeds = range(first_seed, first_seed + draws)
         figures = summarise(Parallel(jobs)(delayed(trial)(world, seed) for seed in seeds))

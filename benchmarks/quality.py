@@ -41,9 +41,9 @@ def ours(X, y, patients, new, task, **options):
     else:
         samples, options = samples.assign(y=y), options | {"task": task}
     result = pw.discover(X, samples=samples, target="y", groups="patient", permutations=0, jobs=1, **options)
-    predicted = result.predict(new, allow_scale_shift=True)["probability" if task == "binary" else "prediction"].astype(
-        float
-    )
+    predicted = result.predict(new, allow_scale_shift=True, allow_missing_markers=True)[
+        "probability" if task == "binary" else "prediction"
+    ].astype(float)
     # A sample with no call counts as an uninformative one, so that refusing cannot raise the figure.
     return result.panel, predicted.fillna(-1 if task == "multiclass" else predicted.median()).to_numpy()
 

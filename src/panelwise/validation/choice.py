@@ -13,6 +13,8 @@ from panelwise.statistics.ratios import Ratio, divide
 from panelwise.study.study import Design
 from panelwise.validation.intervals import CROSS_VALIDATION_INFLATION, main_interval
 
+# In simulation a factor of 2 then covered 98% of the time, and one of 1.5 only 91% for a weak signal.
+_INFLATION_WITHOUT_A_CHOICE = 1.75
 _MOST_TOLERATED = 0.01  # and at most one standard error of the paired difference
 
 
@@ -96,13 +98,18 @@ class Choice:
         """Shape (repeats, resamples): the chosen candidate's metric. Repeats stay apart, as they add no patients."""
         return divide(self.in_bag[0][:, :, self.best], self.in_bag[1][:, :, 0])
 
+    @property
+    def _inflation(self) -> float:
+        n_contenders = np.isfinite(np.broadcast_to(self.handicaps, self.values.shape)).sum()
+        return CROSS_VALIDATION_INFLATION if n_contenders > 1 else _INFLATION_WITHOUT_A_CHOICE
+
     def _standard_error(self, resampled: np.ndarray) -> float:
         variance_of_choice = self.values[self.winners[self.is_defined]].var()
-        return float(np.sqrt(CROSS_VALIDATION_INFLATION * bootstrap_error(resampled) ** 2 + variance_of_choice))
+        return float(np.sqrt(self._inflation * bootstrap_error(resampled) ** 2 + variance_of_choice))
 
     def estimate(self) -> Interval:
         error = self._standard_error(self.resampled)
-        return main_interval(self.held_out.design, self.value, error, CROSS_VALIDATION_INFLATION)
+        return main_interval(self.held_out.design, self.value, error, self._inflation)
 
     def gain_over(self, value: float, resampled: np.ndarray) -> Interval:
         """The paired difference from an alternative that was scored on the same folds and resamples."""
