@@ -92,6 +92,11 @@ def test_one_cohort_without_signal_does_not_veto_the_markers_of_the_other_two():
     assert across(*several_cohorts(2, effects=(2, 2, 0))).cohorts.failed == ["C"]
 
 
+def test_small_sites_that_are_only_unlucky_are_not_said_to_fail():
+    found = across(*several_cohorts(1, sizes=[16] * 10, shares=[0.5] * 10, effects=[0.5] * 10, p=20))
+    assert found.tables["cohorts"]["value"].min() < 0.65 and not found.cohorts.failed
+
+
 def test_marker_effects_are_cohens_d(world, result):
     X, samples = world
     effects = result.tables["cohort_effects"].set_index(["feature", "cohort"])["effect"]

@@ -86,7 +86,8 @@ def _finding(summary: DiscoverSummary, presumed_batches: list[str]) -> str:
     if summary.estimate.low is None or not summary.estimate.low > summary.chance:
         text = f"{panel} was not shown to predict {outcome}{batches}: {figure}, which does not rule out chance."
         if summary.signal:
-            return f"{text} The data do hold some signal {p_value}; more patients could settle it."
+            more = "cohorts" if is_across else "patients"
+            return f"{text} The data do hold some signal {p_value}; more {more} could settle it."
         return f"{text} The panel is unsupported.{doubt}"
 
     claim = f"{panel} predicts {outcome} in {'held-out cohorts' if is_across else 'unseen samples'}{batches}: {figure}."

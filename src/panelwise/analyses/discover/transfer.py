@@ -12,10 +12,10 @@ from panelwise.errors import InputError
 from panelwise.execution.workers import Workers
 from panelwise.preprocessing import Preprocessor
 from panelwise.statistics.intervals import Interval, bootstrap_error, interval
+from panelwise.statistics.main_metrics import MainMetric
 from panelwise.statistics.meta_analysis import pool
 from panelwise.study.cohorts import cohort_names, with_sites_as_cohorts
 from panelwise.study.question import Question
-from panelwise.study.roles import FEWEST_IN_CLASS
 from panelwise.study.study import Design, Study
 from panelwise.tasks import Predictions
 from panelwise.validation import next_cohort
@@ -26,7 +26,7 @@ from panelwise.validation.intervals import main_interval
 from panelwise.validation.method import Method
 
 ALL_COHORTS = "all cohorts"
-_WEAK = 0.3  # a metric's strength; an AUC of 0.65
+_WEAK, _USEFUL = 0.3, 0.4  # a metric's strength; AUCs of 0.65 and 0.7
 _CALLS = ("balanced accuracy", "sensitivity", "specificity", "RMSE", "MAE")
 _UNKNOWN = Interval(np.nan, np.nan, np.nan)
 
@@ -69,6 +69,7 @@ def judge_transfer(
     if not results:
         return alone
     mean, pooled = next_cohort.widened(metric, mean, results), next_cohort.heterogeneity(metric, results)
+    table["transfers"] = [_transfers(metric, table, place, mean) for place in table.index]
     summary = HeldOutCohortsSummary(
         column=str(question.data.cohort),
         count=len(table),
@@ -99,7 +100,7 @@ def cohorts_table(question: Question, predictions: Predictions) -> pd.DataFrame:
         rows.append(
             {"cohort": name, "n": own.sum(), **counts, "metric": task.metric.name, **result._asdict()}
             | _calls(part, predictions.of(own))
-            | {"weight": shares[code], "transfers": _transfers(part, result)}
+            | {"weight": shares[code]}
         )
     return pd.DataFrame(rows)
 
@@ -113,14 +114,15 @@ def _calls(design: Design, predictions: Predictions) -> dict[str, float]:
     return {name.replace(" ", "_"): value for name, value in values.items() if name != design.task.metric.name}
 
 
-def _transfers(cohort: Design, result: Interval) -> str:
-    """A good result that does not rule out chance says only that the cohort is small."""
-    metric = cohort.task.metric
-    if not np.isfinite(result.low):
+def _transfers(metric: MainMetric, table: pd.DataFrame, place: int, mean: Interval) -> str:
+    """A small cohort may do poorly by luck. So "no" also takes a poor mean, or a low upper limit."""
+    value, low, high = table.loc[place, list(Interval._fields)]
+    if not np.isfinite(low):
         return "cannot be judged"
-    if result.low > metric.chance:
+    if low > metric.chance:
         return "yes"
-    return "no" if metric.strength(result.value) < _WEAK and not cohort.shortfall(FEWEST_IN_CLASS) else "unclear"
+    is_clear = metric.strength(high) < _USEFUL or high < table["value"].drop(place).mean()
+    return "no" if metric.strength(value) < _WEAK and (is_clear or mean.low <= metric.chance) else "unclear"
 
 
 def effects_table(question: Question, preprocessor: Preprocessor, markers: np.ndarray) -> pd.DataFrame:
