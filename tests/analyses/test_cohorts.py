@@ -93,7 +93,7 @@ def test_one_cohort_without_signal_does_not_veto_the_markers_of_the_other_two():
 
 
 def test_small_sites_that_are_only_unlucky_are_not_said_to_fail():
-    found = across(*several_cohorts(1, sizes=[16] * 10, shares=[0.5] * 10, effects=[0.5] * 10, p=20))
+    found = across(*several_cohorts(1, "survival", [20] * 12, [0.5] * 12, [1.2] * 12), event="event")
     assert found.tables["cohorts"]["value"].min() < 0.65 and not found.cohorts.failed
 
 

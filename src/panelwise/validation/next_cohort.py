@@ -78,4 +78,7 @@ def from_several_cohorts(
     between = np.average([own, allowance.between**2], weights=[len(results) - 1, _PRIOR_COHORTS])
     weights = 1 / (variances + between)
     mean, reach = np.average(angles, weights=weights), Z * np.sqrt(1 / weights.sum() + 1 / weights.mean())
-    return _from_angles(metric, mean - reach, mean + reach)
+    low, high = _from_angles(metric, mean - reach, mean + reach)
+    # Where cohorts are far from normally spread, as when one fails outright, what has happened can happen again.
+    seen = np.quantile([each.value for each in results], [0.025, 0.975], method="nearest")
+    return min(low, float(seen[0])), max(high, float(seen[1]))
