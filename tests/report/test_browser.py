@@ -1,7 +1,12 @@
+import re
 import shutil
 
 import pytest
+from cases import run
 from playwright.sync_api import sync_playwright
+from simulate import World
+
+from panelwise.report.page import specification
 
 # Labels that leave their figure, and pairs that cover each other. A line's box is taller than its letters.
 LABEL_FAULTS = """() => [...document.querySelectorAll("svg")].flatMap(svg => {
@@ -38,6 +43,14 @@ def page(browser):
     page = browser.new_page(viewport={"width": 1100, "height": 800})
     yield page
     page.close()
+
+
+def test_the_specification_of_a_full_panel_fits_one_page(page):
+    world = World(n=60, p=120, markers=4, measured_as="intensities", depth_tie=3)
+    result = run(world, min_features=20, max_features=20, rule_in=0.9, rule_out=0.9, covariates="age")
+    page.set_content(specification(result.record).decode())
+    assert all(name in page.inner_text("body") for name in [*result.panel, *result.references, "age", "Ruling out"])
+    assert [len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) for paper in ("A4", "Letter")] == [1, 1]
 
 
 def test_each_report_opens_offline_and_is_legible(page, runs, kind):

@@ -72,6 +72,15 @@ def cycles():
     )
 
 
+def other_units():
+    """One sample in ever larger or smaller units: all of its markers, and then only one."""
+    X, samples = WORLD.draw(0)
+    result = quick(np.exp(X / 2), samples, min_features=3, transform="log2")
+    new = pd.DataFrame(np.outer([1, 2, 6, 1 / 5, 1, 1], np.exp(X.mean() / 2)), list("abcdef"), X.columns)
+    new.loc[["e", "f"], result.panel[-1]] *= [4, 40]
+    return result, new, new[[]], len(new)
+
+
 def of_task(task, **options):
     world = replace(WORLD, task=task)
     return quick(*world.draw(0), **world.question() | options), *world.draw(1), 2
@@ -85,6 +94,7 @@ CASES = {
     "logged counts": lambda: with_references(measured_as="counts", on=np.log1p),
     "total": lambda: with_references(measured_as="counts", normalize="total"),
     "cycles": cycles,
+    "other units": other_units,
     "three classes": lambda: of_task("multiclass", models="DLDA"),
     "regression": lambda: of_task("regression"),
     "survival": lambda: of_task("survival", covariates="age"),
@@ -101,6 +111,8 @@ def recalculated(tmp_path_factory):
         X = X[[each for each in X if each in result.record.panels.features or each in ("age", "sex")]]
         predicted = pw.predict(result, X, samples=samples if samples.size else (), quiet=True)
         calculator, expected[name] = handover.calculator(predicted.record), predicted.predictions[:count]
+        if name == "other units":  # the calculator judges a sample on its own
+            expected[name] = pd.concat([result.predict(X[row : row + 1]) for row in range(count)])
         totals = X.apply(pd.to_numeric, errors="coerce").sum(axis=1)
         for row, values in enumerate(X.join(samples).assign(total=totals)[:count].to_dict("records")):
             filled_in(calculator, values).save(folder / f"{name} {row}.xlsx")
@@ -131,6 +143,10 @@ def test_the_calculator_matches_predict(recalculated, name):
             ours = [value for label, value in shown.items() if label.startswith("Probability of")]
             assert ours == pytest.approx([row[key] for key in row if key.startswith("probability")], abs=1e-9), row
             assert (shown["Call"], shown.get("Threshold")) == (row["prediction"], pytest.approx(row.get("threshold")))
+
+
+def test_other_units_get_no_call(recalculated):
+    assert [form["Call"][0] == "no call" for _, form in recalculated["other units"]] == [0, 0, 1, 1, 0, 1]
 
 
 def test_the_form_says_what_is_wrong_with_a_value(recalculated):

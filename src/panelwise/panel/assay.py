@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from panelwise.panel.panel import Panel
+from panelwise.panel.units import Trained
 from panelwise.preprocessing.scales import undo_log_scale
 from panelwise.preprocessing.steps import FillGaps, RemoveLoading, Standardise, TakeLogs
 
@@ -23,10 +24,13 @@ def marker_limits(panel: Panel) -> pd.DataFrame:
     frozen, ranges = panel.preprocessor, panel.ranges
     gaps, scaling = frozen.gaps, frozen.scaling
     below, above = (each.clip(scaling.lows, scaling.highs) for each in (gaps.floors, gaps.ceilings))
+    trained, count = Trained(ranges), len(panel.markers)
+    is_judged = (trained.is_measured & (trained.within > 0))[:count]
+    lows, highs, tiny = (np.where(is_judged, each[:count], np.nan) for each in trained.bounds_of_each(n_samples=1))
     on_model_scale = {
         "typical": scaling.means,
-        "valid_from": ranges.lower_limits,
-        "valid_to": ranges.upper_limits,
+        "valid_from": np.fmax(ranges.lower_limits, np.where(tiny > 0, np.maximum(lows, tiny), lows)),
+        "valid_to": np.fmin(ranges.upper_limits, highs),
         "if_below_limit": below,
         "if_above_limit": above,
         "if_empty": np.select([gaps.gap_sides < 0, gaps.gap_sides > 0], [below, above], scaling.means),

@@ -6,7 +6,7 @@ import numpy as np
 
 from panelwise.dataset import Dataset
 from panelwise.panel.panel import Panel
-from panelwise.panel.ranges import columns_of, levels_and_spread
+from panelwise.panel.ranges import Ranges, columns_of, levels_and_spread
 from panelwise.preprocessing.scales import undo_log_scale
 from panelwise.study.columns import encode_all
 
@@ -18,9 +18,10 @@ _WIDEST_LOG = 2.0  # standard deviation up to which values may be logs
 _LEAST_STRETCH, _GROSS_STRETCH = 1.7, 5.0
 _FEWEST = 5  # samples; fewer are judged one by one
 _FEWEST_FOR_A_SPREAD = 10
+MOST_MOVE = 0.8  # the share of a layer's features that other units move the same way
 _MOST_SHOWN = 5
 # Standard errors, for fewer samples. Real values have long tails, and one marker's are longer than a mean's.
-_SURE_OF_ONE, _SURE_OF_ALL = 5.0, 4.0
+_SURE_OF_ONE, SURE_OF_ALL = 5.0, 4.0
 
 
 @dataclass(frozen=True)
@@ -66,16 +67,11 @@ def mismatches_of_few(panel: Panel, data: Dataset) -> np.ndarray:
     return reasons
 
 
-class _Comparison:
-    """Arrays with one entry for each watched feature. Any comparison with NaN finds nothing."""
+class Trained:
+    """What training showed, as arrays with one entry for each watched feature. A comparison with NaN finds nothing."""
 
-    def __init__(self, panel: Panel, data: Dataset) -> None:
-        self.ranges = ranges = panel.ranges
-        self.values = ranges.preprocessor.measured(panel.samples(data, ranges.columns))
-        self.raw = columns_of(data, ranges.watched)
-        summaries = np.array([levels_and_spread(row) for row in self.values]).T
-        summaries[:4, summaries[4] < _FEWEST] = np.nan
-        self.levels, self.spread, self.count = summaries[:3], summaries[3], np.maximum(summaries[4], 1)
+    def __init__(self, ranges: Ranges) -> None:
+        self.ranges = ranges
         self.is_logged = ~np.isnan(ranges.preprocessor.logs.cofactors)
         # Flags and features that are mostly zero have no level or spread to speak of.
         self.is_measured = (ranges.zero_shares < 0.3) & (ranges.spreads > 0).any(axis=0)
@@ -87,16 +83,45 @@ class _Comparison:
         self.within = np.sqrt(np.nansum(ranges.spreads**2 * counts, axis=0) / self.n_trained)
         self.within = np.where(self.within > 0, self.within, ranges.preprocessor.scaling.spreads)
         self.lowest, self.highest = np.fmin.reduce(ranges.levels, axis=0), np.fmax.reduce(ranges.levels, axis=0)
+        self.class_means = np.where(np.isnan(ranges.levels[:, 1]), self.usual, ranges.levels[:, 1])
+
+        # The least shifts that other units would cause. Values that we did not log may be logs already, or amounts.
+        as_logs = np.where(self.within <= _WIDEST_LOG, np.maximum(_LEAST_SHIFT, 0.75 * self.within), np.inf)
+        as_logs = np.where(self.is_logged, _LEAST_SHIFT, as_logs)
+        amount = np.where(~self.is_logged & (self.usual > 2 * self.within), self.usual, np.inf)
+        self.least_rise = np.minimum(as_logs, amount * (2**_LEAST_SHIFT - 1))
+        self.least_fall = np.minimum(as_logs, amount * (1 - 2**-_LEAST_SHIFT))
+
+    def bounds_of_each(self, n_samples: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The mean of a few samples is in other units below the first or above the second. The third is for amounts.
+
+        An amount that was not logged cannot fall by many standard deviations, however small its unit. So it is also
+        off if it is positive and below the third.
+        """
+        gaps, widest = self.ranges.preprocessor.gaps, np.fmax(np.fmax.reduce(self.ranges.spreads, axis=0), self.within)
+        reach = _SURE_OF_ONE * widest * np.sqrt(1 / n_samples + 1 / self.n_smallest)
+        lows = np.min([gaps.floors, self.lowest[1] - reach, self.usual - self.least_fall], axis=0)
+        highs = np.max([gaps.ceilings, self.highest[1] + reach, self.usual + self.least_rise], axis=0)
+        tiny = np.where(~self.is_logged & (gaps.floors > widest), gaps.floors / 3, 0)
+        return np.where(np.isnan(lows), -np.inf, lows), np.where(np.isnan(highs), np.inf, highs), tiny
+
+
+class _Comparison(Trained):
+    """New samples beside those of training."""
+
+    def __init__(self, panel: Panel, data: Dataset) -> None:
+        super().__init__(ranges := panel.ranges)
+        self.values = ranges.preprocessor.measured(panel.samples(data, ranges.columns))
+        self.raw = columns_of(data, ranges.watched)
+        summaries = np.array([levels_and_spread(row) for row in self.values]).T
+        summaries[:4, summaries[4] < _FEWEST] = np.nan
+        self.levels, self.spread, self.count = summaries[:3], summaries[3], np.maximum(summaries[4], 1)
         self.shift = self.levels[1] - self.usual
         # How far each level lies beyond what any mix of the classes could give, in the direction of the shift.
         self.excess = np.where(self.shift > 0, self.levels - self.highest, self.lowest - self.levels)
 
     def _is_large(self, shift: np.ndarray) -> np.ndarray:
-        """Values that we did not log may be logs already, or amounts."""
-        as_logs = abs(shift) >= np.where(self.is_logged, _LEAST_SHIFT, np.maximum(_LEAST_SHIFT, 0.75 * self.within))
-        as_logs &= self.is_logged | (self.within <= _WIDEST_LOG)
-        ratio = 1 + shift / np.where(self.usual > 2 * self.within, self.usual, np.nan)
-        return as_logs | (~self.is_logged & ((ratio > 2**_LEAST_SHIFT) | (ratio < 2**-_LEAST_SHIFT)))
+        return (shift >= self.least_rise) | (shift <= -self.least_fall)
 
     def shifted(self) -> np.ndarray:
         error = np.sqrt(np.fmax(self.spread, self.within) ** 2 / self.count + self.within**2 / self.n_smallest)
@@ -140,7 +165,7 @@ class _Comparison:
             error = by_sample.std() * np.sqrt(1 / len(by_sample) + 1 / self.n_trained[own].mean())
             beyond = (self.levels - self.highest if common > 0 else self.lowest - self.levels)[1, own] / within
             is_large = self._is_large(np.full(len(own), common))[own].mean() > 0.5
-            if is_large and (self.shift[own] * common > 0).mean() >= 0.8 and beyond.mean() > _SURE * error:
+            if is_large and (self.shift[own] * common > 0).mean() >= MOST_MOVE and beyond.mean() > _SURE * error:
                 found |= own
         return found
 
@@ -159,29 +184,23 @@ class _Comparison:
     def _each_off(self, values: np.ndarray) -> np.ndarray:
         """The features in which every sample is beyond all training values, and their mean far from every class's."""
         gaps, mean = self.ranges.preprocessor.gaps, values.mean(axis=1)
+        lows, highs, tiny = self.bounds_of_each(values.shape[1])
         is_beyond = (values.min(axis=1) > gaps.ceilings) | (values.max(axis=1) < gaps.floors)
-        excess = np.maximum(mean - self.highest[1], self.lowest[1] - mean)
-        widest = np.fmax(np.fmax.reduce(self.ranges.spreads, axis=0), self.within)
-        error = widest * np.sqrt(1 / values.shape[1] + 1 / self.n_smallest)
-        # An amount that was not logged cannot fall by many standard deviations, however small its unit.
-        is_tiny = (
-            ~self.is_logged & (gaps.floors > widest) & ((values > 0) & (3 * values < gaps.floors[:, None])).all(axis=1)
-        )
-        return is_tiny | (is_beyond & (excess > _SURE_OF_ONE * error) & self._is_large(mean - self.usual))
+        is_tiny = ((values > 0) & (values < tiny[:, None])).all(axis=1)
+        return is_tiny | (is_beyond & ((mean < lows) | (mean > highs)))
 
     def _all_off(self, values: np.ndarray, own: np.ndarray, is_marker: np.ndarray) -> bool:
         """Whether the `own` features moved together, from every class, by more than a sample's level varies."""
         shift = values.mean(axis=1) - self.usual
         direction, count = np.sign(np.median(shift[own])), own.sum()
-        if (shift[own] * direction > 0).mean() < 0.8 or self._is_large(shift)[own].mean() <= 0.5:
+        if (shift[own] * direction > 0).mean() < MOST_MOVE or self._is_large(shift)[own].mean() <= 0.5:
             return False
-        means = self.ranges.levels[:, 1, own]
-        means = np.where(np.isnan(means), self.usual[own], means)
+        means = self.class_means[:, own]
         by_sample = (direction * (values[own] - means[:, :, None]) / self.within[own, None]).mean(axis=1).min(axis=0)
         peers = own if is_marker[own].all() else own & ~is_marker
         spread = np.sqrt((1 + (count - 1) * max(self.ranges.correlations[peers].mean(), 0)) / count)
         error = spread * np.sqrt(1 / len(by_sample) + 1 / np.nanmean(self.n_smallest[own]))
-        return bool(by_sample.mean() > _SURE_OF_ALL * error and by_sample.min() > spread)
+        return bool(by_sample.mean() > SURE_OF_ALL * error and by_sample.min() > spread)
 
     def describe(self, feature: int, levels: np.ndarray | None = None) -> str:
         frozen, name = self.ranges.preprocessor, self.ranges.watched[feature]

@@ -68,7 +68,7 @@ def _page(record: Record, drawings: dict[str, catalogue.Drawing | None]) -> str:
     )
 
 
-def _specification(record: Record) -> bytes:
+def specification(record: Record) -> bytes:
     page = _environment().get_template("assay.html").render(run=record.summary, pages=handover.specifications(record))
     return page.encode(errors="replace")
 
@@ -77,7 +77,7 @@ def _documents(record: Record) -> dict[str, Part]:
     """Those beside the page, by their paths."""
     parts: dict[str, Part] = {"tables.xlsx": ("The workbook", workbook)}
     if handover.panels_of(record):
-        parts["assay.html"] = ("The specification of the assay", _specification)
+        parts["assay.html"] = ("The specification of the assay", specification)
     if handover.has_calculator(record):
         parts["calculator.xlsx"] = ("The calculator", handover.calculator)
     return parts

@@ -107,7 +107,7 @@ def _after_test(right: Interval, wrong: Interval, prior: float) -> Interval:
 
 
 def _least_ratio(top: Interval, bottom: Interval) -> float:
-    """The lower limit of a ratio of independent shares, from their own limits (MOVER; Donner and Zou 2012).
+    """The lower limit of a ratio of independent shares, from their own limits (the MOVER method).
 
     Unlike a bootstrap, it still sees the doubt when no sample was a false positive.
     """

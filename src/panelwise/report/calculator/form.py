@@ -148,7 +148,8 @@ class _Form:
         cases = {f'{state}="unreadable"': '"cannot be read"', f'{state}="empty"': '"empty"'}
         cases |= {f'{state}="{side}"': f'"{side} the limit"' for side in ("below", "above")}
         if term is not None:
-            cases[f"{self.workings.terms.cell('far', term)}=1"] = '"outside the valid range"'
+            far, off = (self.workings.terms.cell(key, term) for key in ("far", "off"))
+            cases[f"{far}+{off}>0"] = '"outside the valid range"'
             cases[f'{self.workings.terms.cell("logged", term)}=""'] = '"counted as below the limit"'
         return first_that_applies(cases, '""')
 

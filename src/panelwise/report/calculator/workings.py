@@ -11,6 +11,7 @@ from panelwise.panel.panel import Panel
 from panelwise.report.calculator import readings
 from panelwise.report.calculator.readings import Measured, first_that_applies
 from panelwise.report.calculator.table import Formula, Table
+from panelwise.report.calculator.unit_check import add_unit_check
 
 _UNBOUNDED = 1e300  # a spreadsheet has no infinity
 
@@ -34,6 +35,7 @@ class Workings:
         self._add_values()
         self._add_inputs()
         self._add_guards()
+        add_unit_check(self.terms, self.layers, panel)
         self.scores = Table(sheet, self.terms.next_top, len(self.score_names), header)
         self._add_scores()
 
@@ -201,12 +203,14 @@ class Workings:
         states = [table.span("state") for table in (self.readings, self.covariates) if table.n_rows]
         unreadable = "+".join(f'COUNTIF({each},"unreadable")' for each in states)
         lacking = f"MAX(SUMPRODUCT({lacks},{share}),SUMPRODUCT({lacks},{share},{share})/MAX(SUMSQ({share}),1E-300))"
+        outside = f"{self.terms.span('far')},{self.terms.span('off')}"
         reasons = {
             f"SUMPRODUCT(LEN({self.readings.span('entry')}))=0": "Type the sample's values in the yellow cells.",
             f"{unreadable}>0": "An entry cannot be read. See the column Check.",
             f"{lacking}>=0.5": "The sample lacks values on which most of the score rests.",
             f"SUM({self.layers.span('unknown')})>0": "The sample lacks most of the references.",
-            f"SUM({self.terms.span('far')})>0": "A value is outside its valid range. Check its units.",
+            f"SUM({outside})>0": "A value is outside its valid range. Check its units.",
+            f"SUM({self.layers.span('off')})>0": "The markers are all too high or too low. Check their units.",
         }
         return first_that_applies({test: f'"{text}"' for test, text in reasons.items()}, '""')
 
