@@ -11,7 +11,7 @@ from simulate import World
 from spreadsheets import filled_in, recalculate
 
 import panelwise as pw
-from panelwise.report import handover
+from panelwise.report import handover, page
 
 WORLD = World(n=60, p=40, markers=4, effect=1.2)
 SAVED = Path(__file__).parents[1] / "product" / "format_1"
@@ -81,6 +81,17 @@ def other_units():
     return result, new, new[[]], len(new)
 
 
+def adapted(as_cycles):
+    """On another platform, which lacks a marker. Values beyond the adapted bounds are held within them."""
+    home, (X, samples) = quick(*WORLD.draw(0), min_features=4, specificity=0.9), WORLD.draw(1)
+    X = (25 - 1.5 * X if as_cycles else 300 * np.exp(0.7 * X)).drop(columns=home.panel[-1])
+    known = {"target": "y", "scale": "ct"} if as_cycles else {"prevalence": 0.5}
+    result = pw.adapt(home, X, samples=samples, jobs=1, quiet=True, **known)
+    assert b"Valid from" in page.specification(result.record) and handover.has_calculator(result.record)
+    first, *_, last = result.panel
+    return result, with_cells(X, (first, X[first].max()), (last, "<LOD"), (last, np.nan)), samples, 4
+
+
 def of_task(task, **options):
     world = replace(WORLD, task=task)
     return quick(*world.draw(0), **world.question() | options), *world.draw(1), 2
@@ -95,6 +106,8 @@ CASES = {
     "total": lambda: with_references(measured_as="counts", normalize="total"),
     "cycles": cycles,
     "other units": other_units,
+    "adapted": lambda: adapted(as_cycles=False),
+    "adapted to cycles": lambda: adapted(as_cycles=True),
     "three classes": lambda: of_task("multiclass", models="DLDA"),
     "regression": lambda: of_task("regression"),
     "survival": lambda: of_task("survival", covariates="age"),

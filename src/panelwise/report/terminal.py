@@ -17,6 +17,7 @@ from panelwise.analyses.stratify.summary import StratifySummary
 from panelwise.analyses.validate.summary import PredictSummary
 from panelwise.dataset import Dataset
 from panelwise.errors import listing
+from panelwise.report.calls import call_rule
 from panelwise.report.measures import measure_name
 from panelwise.spelling import option
 from panelwise.study.question import Question
@@ -172,6 +173,7 @@ def _predict(record: Record[PredictSummary]) -> list[list[str]]:
     tables, metric = record.tables, record.summary.estimate.metric
     return [
         aligned([("measure", "value"), *rows]),
+        _wrapped([call_rule(point, record.summary.target)] if (point := record.summary.operating_point) else [], ""),
         _comparisons("baseline", tables["baselines"], metric) if "baselines" in tables else [],
         _marker_effects(tables["marker_effects"]) if "marker_effects" in tables else [],
         _suspects(record.summary.suspects),
