@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from importlib import import_module
 from typing import Any
 
 from panelwise import readers, streams
@@ -124,8 +123,6 @@ class Run[Call: AnalysisCall]:
                 cancel=call.cancel,
             )
             stack.enter_context(workers)
-            if self.folder:
-                workers.meanwhile(import_module, "panelwise.report.page")
             yield workers
 
     def finish[AnyResult: Result](self, record: Record[TableSummary], kind: type[AnyResult]) -> AnyResult:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, closing, suppress
 from contextvars import copy_context
 from functools import cache, partial
-from importlib import import_module
 from threading import Event
 from typing import Any, Self
 
@@ -16,28 +15,19 @@ from panelwise.execution.checkpoints import Checkpoints
 from panelwise.execution.cluster import Cluster, Task
 from panelwise.execution.limits import one_core
 from panelwise.execution.progress import Progress
+from panelwise.lazy import config_context
 
 Arrays = dict[str, np.ndarray]
 
 _DEFAULT_JOBS = 4
 _HUGE, _JOBS_IF_HUGE = 4_000_000, 2  # each job holds its own copies of a training fold
-# These take a second to import, and applying a panel needs none, so they are imported where they are used.
-_FOR_FITTING = "scipy.cluster", "scipy.stats", "sklearn.linear_model", "sklearn.neighbors", "sklearn.svm"
-
-
-def _import_for_fitting() -> None:
-    """Two threads that import one of these packages at once can each be handed half of it."""
-    for name in _FOR_FITTING:
-        import_module(name)
 
 
 def _run(work: Callable[[Any, Any], Any], index: int, unit: Any, shared: Any) -> tuple[int, Any]:
-    import sklearn
-
     with (
+        config_context(assume_finite=True, skip_parameter_validation=True),  # first, since it loads OpenMP
         one_core(),
         parallel_config(backend="sequential"),  # for a user's selector with `n_jobs`
-        sklearn.config_context(assume_finite=True, skip_parameter_validation=True),
     ):
         return index, work(shared, unit)
 
@@ -83,7 +73,6 @@ class Workers:
         self._deferred: list[Callable[[], Any]] = []
 
     def __enter__(self) -> Self:
-        _import_for_fitting()
         with ExitStack() as stack:
             stack.enter_context(one_core())
             if self.scheduler is not None:

@@ -1,7 +1,8 @@
 """Means within groups of samples, such as patients or batches."""
 
 import numpy as np
-from scipy import sparse
+
+from panelwise.lazy import sparse
 
 _SMALL = 4000  # values, for which building a sparse matrix costs more than using it
 

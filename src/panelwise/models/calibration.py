@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 from scipy.special import expit, log_softmax, softmax
 
 from panelwise.kernels.logistic import logistic_line
+from panelwise.lazy import minimize_scalar
 
 _LEAST_SLOPE = 0.01  # a higher score never means a lower probability, even where the scores are noise
 

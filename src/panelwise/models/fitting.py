@@ -13,6 +13,7 @@ from panelwise.kernels.logistic import logistic_ridge
 from panelwise.kernels.quasi_newton import early_stopped_logistic
 from panelwise.kernels.relevance import class_indicators
 from panelwise.kernels.ridge import ridge
+from panelwise.lazy import LogisticRegression
 from panelwise.models.calibration import fit_sigmoid
 from panelwise.models.frozen import Model, contrast
 from panelwise.models.machines import fit_machine
@@ -43,8 +44,6 @@ def shrunk_logistic(X: np.ndarray, labels: np.ndarray) -> Model:
     if labels.max() == 1:
         coef, intercept = logistic_ridge(X, labels, weights)
         return linear(coef[None], np.array([intercept]))
-    from sklearn.linear_model import LogisticRegression  # slow to import, and applying a panel does not need it
-
     fitted = LogisticRegression(max_iter=1000).fit(X, labels, weights)
     return linear(fitted.coef_, fitted.intercept_)
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
-from scipy.spatial.distance import cdist
 from scipy.special import expit, softmax
 
 from panelwise.kernels.adaboost import stump_scores
 from panelwise.kernels.trees import forest_means
+from panelwise.lazy import NearestNeighbors, cdist
 
 WIDE = 500  # features from which a kernel is best computed as a matrix product
 _FEW_PAIRS = 100_000  # of samples, up to which comparing them all is quicker than setting up a search
@@ -75,9 +75,7 @@ def _nearest(X: np.ndarray, points: np.ndarray, count: int) -> np.ndarray:
         last, first_left_out = np.take_along_axis(distances, order[:, count - 1 : count + 1], axis=1).T
         if (first_left_out > last * (1 + 1e-6)).all():
             return order[:, :count]
-    # The papers' tables rest on how scikit-learn breaks a tie for the last place. It is slow to import.
-    from sklearn.neighbors import NearestNeighbors
-
+    # The papers' tables rest on how scikit-learn breaks a tie for the last place.
     return NearestNeighbors(n_neighbors=count).fit(points).kneighbors(X, return_distance=False)
 
 

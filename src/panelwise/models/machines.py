@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from panelwise.kernels.scaling import moments
+from panelwise.lazy import _libsvm
 from panelwise.models.frozen import WIDE, Model, similarities
 
 _TYPES = {"classes": 0, "number": 3}  # libsvm's codes for C-SVC and epsilon-SVR
@@ -41,8 +42,6 @@ def _gamma(X: np.ndarray) -> float:
 
 
 def fit_machine(outcome: Literal["classes", "number"], X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> Machine:
-    from sklearn.svm import _libsvm  # slow to import, and applying a panel does not need it
-
     gamma, X = _gamma(X), np.asarray(X, float)
     kernel, inputs = (
         ("precomputed", similarities(X, X, gamma)) if X.shape[1] > WIDE else ("rbf", np.ascontiguousarray(X))

@@ -1,9 +1,9 @@
 """Whether a layer's gaps are values too low to detect, or say nothing of the value."""
 
 import numpy as np
-from scipy.stats import spearmanr
 
 from panelwise.kernels.scaling import extremes, moments
+from panelwise.lazy import spearmanr
 from panelwise.preprocessing.scales import skews
 from panelwise.preprocessing.settings import LARGE_TABLE, Outcomes
 

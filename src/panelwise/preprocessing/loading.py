@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
 from panelwise.errors import InputError
 from panelwise.kernels.scaling import moments
+from panelwise.lazy import rankdata
 from panelwise.preprocessing.gaps import heaps
 from panelwise.preprocessing.reads import Reads
 from panelwise.preprocessing.scales import are_continuous, undo_log1p

@@ -6,8 +6,6 @@ from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from scipy.special import expit
 
 from panelwise import wording
@@ -15,6 +13,7 @@ from panelwise.analyses.common import markers
 from panelwise.analyses.common.record import Record
 from panelwise.analyses.compare.run import rank_column
 from panelwise.execution.limits import one_core
+from panelwise.lazy import Axes, Figure
 from panelwise.report import calls, formats, handover, measures, sweep
 from panelwise.report.checklist import checklist
 from panelwise.report.figures import catalogue, shown

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
+from panelwise.lazy import clone
 from panelwise.selection.base import Ranking, SelectionData, Selector
 from panelwise.tasks import Task
 

@@ -3,11 +3,11 @@
 import math
 
 import numpy as np
-from sklearn.model_selection import KFold
 
 from panelwise.kernels.lasso import Folds, lasso, lasso_cv
 from panelwise.kernels.mrmr import PAPERS_FLOOR, mrmr_difference, mrmr_quotient, three_levels
 from panelwise.kernels.relevance import explained_ratios
+from panelwise.lazy import KFold
 
 WEIGHTS = ((1, 2), (2, 1))  # (LASSO, mRMR)
 

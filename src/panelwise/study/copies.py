@@ -6,11 +6,11 @@ A molecular marker may be perfect too. What gives a copy away is that it also lo
 from collections.abc import Collection
 
 import numpy as np
-from scipy.stats import rankdata
 
 from panelwise.dataset import Dataset
 from panelwise.kernels.blocks import in_blocks
 from panelwise.kernels.relevance import explained_ratios
+from panelwise.lazy import rankdata
 from panelwise.study.coded_columns import is_kept
 from panelwise.study.column_names import is_about_a_variant, is_clinical_measure
 from panelwise.study.role import Role

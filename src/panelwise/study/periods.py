@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from panelwise.dataset import as_levels, as_numbers
+from panelwise.lazy import rankdata
 from panelwise.study.column_names import is_about_handling
 from panelwise.study.columns import words_of
 from panelwise.study.study import Design

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
 
 from panelwise.kernels.groups import group_means, minus_group_means
 from panelwise.kernels.relevance import dependence
+from panelwise.lazy import rankdata
 from panelwise.preprocessing import Layer, Outcomes, Preparation, Preprocessor, Samples
 from panelwise.study import splits
 from panelwise.study.splits import Stream, generator

@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy.stats import CensoredData, ecdf
 
 from panelwise.kernels.cox import martingale_residuals
 from panelwise.kernels.subsample_lasso import SubsampleLasso, cox_lasso
+from panelwise.lazy import CensoredData, ecdf
 from panelwise.models import fitting
 from panelwise.statistics.effects import hazard_ratio
 from panelwise.statistics.intervals import Resampled

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import chdtrc
-from scipy.stats import false_discovery_control
 
+from panelwise.lazy import false_discovery_control
 from panelwise.preprocessing import Preprocessor, learn
 from panelwise.preprocessing.alignment import Profile, align_to_mix
 from panelwise.preprocessing.cohorts import CohortPreprocessor, of_values, with_alignment

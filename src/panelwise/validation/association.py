@@ -2,12 +2,12 @@
 
 import numpy as np
 from scipy.special import fdtrc, ndtri
-from scipy.stats import false_discovery_control, rankdata
 
 from panelwise.kernels.blocks import in_blocks
 from panelwise.kernels.groups import group_means
 from panelwise.kernels.relevance import class_indicators, explained_ratios
 from panelwise.kernels.ridge import residuals
+from panelwise.lazy import false_discovery_control, rankdata
 from panelwise.preprocessing import Preprocessor
 from panelwise.study.splits import Stream, generator, varies_within_group
 from panelwise.study.study import Study

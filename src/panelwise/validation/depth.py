@@ -5,10 +5,10 @@ a shift that most features of like abundance share, which a few markers never gi
 """
 
 import numpy as np
-from scipy.stats import rankdata
 
 from panelwise.kernels.ridge import residuals
 from panelwise.kernels.scaling import moments
+from panelwise.lazy import rankdata
 from panelwise.preprocessing import Outcomes, Preprocessor
 from panelwise.preprocessing.gaps import heaps
 from panelwise.preprocessing.loading import centred_ranks, finite

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import expit
 
+from panelwise.lazy import brentq
 from panelwise.models.calibration import Calibration, fit_sigmoid
 from panelwise.panel.operating import at_prevalence, meeting
 from panelwise.panel.panel import Panel

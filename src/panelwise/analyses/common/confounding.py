@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from panelwise.analyses.common.performance import main_metric
 from panelwise.dataset import as_levels
@@ -12,6 +11,7 @@ from panelwise.errors import listing
 from panelwise.kernels.blocks import in_blocks
 from panelwise.kernels.groups import crossed, minus_group_means
 from panelwise.kernels.relevance import class_indicators, dependence
+from panelwise.lazy import rankdata
 from panelwise.notices import Notice, warning
 from panelwise.preprocessing import Preprocessor
 from panelwise.preprocessing.loading import row_medians

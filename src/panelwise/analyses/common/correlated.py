@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
 from panelwise.analyses.common.record import Record
 from panelwise.dataset import Dataset
+from panelwise.lazy import fcluster, linkage, squareform
 
 TABLE = "correlated"
 

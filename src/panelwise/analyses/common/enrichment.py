@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.stats import false_discovery_control, hypergeom
 
 from panelwise.analyses.common.identities import common_names, identities, key, stable_ids
 from panelwise.analyses.common.record import Record
+from panelwise.lazy import false_discovery_control, hypergeom
 
 _SMALLEST_SET = 2  # measured members
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import false_discovery_control, hypergeom
 
 from panelwise.analyses.common import correlated
 from panelwise.analyses.common.enrichment import marker_lists
@@ -18,6 +17,7 @@ from panelwise.analyses.compare.shared_patients import Samples, what_is_shared
 from panelwise.analyses.compare.summary import CompareSummary, Overlap
 from panelwise.analyses.discover.summary import DiscoverSummary
 from panelwise.errors import InputError, listing
+from panelwise.lazy import false_discovery_control, hypergeom
 from panelwise.notices import Notice, note, warning
 from panelwise.spelling import option
 from panelwise.validation.permutation import LEVEL

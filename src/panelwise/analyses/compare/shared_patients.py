@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import poisson
 
 from panelwise.analyses.common.correlated import residuals
 from panelwise.analyses.common.record import Record
+from panelwise.lazy import poisson
 from panelwise.study.related.fingerprints import is_serial_number
 from panelwise.wording import counted
 

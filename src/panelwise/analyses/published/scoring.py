@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 import numpy as np
-from sklearn.model_selection import StratifiedKFold
 
 from panelwise.errors import InputError
 from panelwise.kernels.lasso import Folds
+from panelwise.lazy import StratifiedKFold
 from panelwise.models import fitting
 from panelwise.models.forest import forest, regression_forest
 from panelwise.selection.papers_picks import plain_folds

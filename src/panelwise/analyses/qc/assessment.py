@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.extmath import randomized_svd
 
 from panelwise.analyses.common.quality_summary import Quality
 from panelwise.analyses.qc import technical
@@ -14,6 +13,7 @@ from panelwise.dataset import Dataset, as_levels, as_numbers
 from panelwise.errors import listing
 from panelwise.kernels.groups import minus_group_means
 from panelwise.kernels.scaling import moments
+from panelwise.lazy import randomized_svd
 from panelwise.study.batches import says_none
 from panelwise.study.column_names import is_technical
 from panelwise.study.columns import columns_like, named_columns

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
-from scipy.stats import rankdata
 
 from panelwise.analyses.common.markers import feature_names, labels
 from panelwise.analyses.common.performance import SEX
 from panelwise.analyses.common.quality_summary import SexCheck
 from panelwise.dataset import Dataset, as_levels
 from panelwise.kernels.blocks import in_blocks
+from panelwise.lazy import rankdata
 from panelwise.study.columns import columns_like
 from panelwise.study.sample_checks import Finding, robust_spread
 

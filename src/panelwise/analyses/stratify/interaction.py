@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
 from scipy.special import fdtrc
 
 from panelwise.execution.workers import Arrays, Workers
 from panelwise.kernels.blocks import in_blocks
+from panelwise.lazy import sparse
 from panelwise.preprocessing import Preprocessor
 from panelwise.study.splits import Stream, generator
 from panelwise.study.study import Study

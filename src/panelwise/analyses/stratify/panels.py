@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from scipy.special import expit
-from scipy.stats import fisher_exact
 
 from panelwise.analyses.stratify.procedure import fit_lists
+from panelwise.lazy import fisher_exact
 from panelwise.panel.freezing import freeze
 from panelwise.panel.panel import OperatingPoint, Panel
 from panelwise.study.question import Question

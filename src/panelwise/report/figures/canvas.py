@@ -6,14 +6,9 @@ from contextvars import ContextVar
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
+from panelwise.lazy import Axes, Axis, Figure, Line2D, MaxNLocator, colormaps
 from panelwise.report.figures.style import FAINT, GREY, HALF, INK, MUTED, SIZE, SMALL, fitted, text_width
 from panelwise.report.formats import significant_digits
 

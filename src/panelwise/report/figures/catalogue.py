@@ -5,13 +5,10 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple, cast
 
-from matplotlib import rc_context
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
 from panelwise.analyses.common.record import Record
 from panelwise.analyses.discover.summary import DiscoverSummary
 from panelwise.analyses.validate.summary import PredictSummary
+from panelwise.lazy import Axes, Figure, rc_context
 from panelwise.report.figures import (
     canvas,
     cohorts,

@@ -1,10 +1,10 @@
 """Forest plots across cohorts: of the panel, and of each marker."""
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from panelwise.analyses.common.record import Record
 from panelwise.analyses.discover.transfer import ALL_COHORTS
+from panelwise.lazy import Axes
 from panelwise.report.figures import canvas
 from panelwise.report.figures.canvas import DASHED, DOT, Key, Scale, padded
 from panelwise.report.figures.style import BLUE, FULL, GREY, INK, MUTED, RED, colours

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from scipy.cluster.hierarchy import leaves_list, linkage
 
 from panelwise.analyses.common.record import Record
+from panelwise.lazy import Axes, leaves_list, linkage
 from panelwise.report.figures import canvas
 from panelwise.report.figures.canvas import SQUARE, Key, Scale
 from panelwise.report.figures.shown import MOST_MARKERS

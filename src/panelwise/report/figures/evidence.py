@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
 from panelwise.analyses.common.record import Record
 from panelwise.analyses.published.summary import PublishedSummary
+from panelwise.lazy import Axes
 from panelwise.report.figures import canvas
 from panelwise.report.figures.canvas import DASHED, DOT, RING, SQUARE, Key, Scale, padded, ticks
 from panelwise.report.figures.style import BLUE, GREY, INK, MUTED, RED, colours, fitted

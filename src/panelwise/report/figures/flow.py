@@ -2,9 +2,8 @@
 
 from itertools import pairwise
 
-from matplotlib.axes import Axes
-
 from panelwise.analyses.common.record import Record
+from panelwise.lazy import Axes
 from panelwise.report.figures import canvas
 from panelwise.report.figures.style import HALF, MUTED, SMALL, fitted
 from panelwise.wording import counted

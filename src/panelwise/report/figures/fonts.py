@@ -4,10 +4,17 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from matplotlib.artist import Artist
-from matplotlib.font_manager import FontProperties, findfont, findSystemFonts, fontManager, get_font, ttfFontProperty
-from matplotlib.ft2font import FT2Font
-from matplotlib.text import Text
+from panelwise.lazy import (
+    Artist,
+    FontProperties,
+    FT2Font,
+    Text,
+    findfont,
+    findSystemFonts,
+    fontManager,
+    get_font,
+    ttfFontProperty,
+)
 
 _LATIN_UP_TO = 0x17F
 

@@ -2,11 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba_array
-from scipy.cluster.hierarchy import leaves_list, linkage
 
 from panelwise.analyses.common.record import Record
+from panelwise.lazy import Axes, leaves_list, linkage, to_rgba_array
 from panelwise.report.figures import shown
 from panelwise.report.figures.canvas import colour_bar, segments, shades, sheet, tiles
 from panelwise.report.figures.style import (

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
 from panelwise.analyses.common.markers import labels
 from panelwise.analyses.common.record import Record
+from panelwise.lazy import Axes
 from panelwise.report.figures import canvas, shown
 from panelwise.report.figures.canvas import DOT, SQUARE, Key, Scale, padded, segments
 from panelwise.report.figures.style import BLUE, FULL, GREY, HALF, INK, MUTED, SMALL, colours, fitted

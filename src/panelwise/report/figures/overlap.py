@@ -3,11 +3,10 @@
 from collections import Counter
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.patches import Circle
 
 from panelwise.analyses.common.record import Record
 from panelwise.analyses.compare.run import rank_column
+from panelwise.lazy import Axes, Circle
 from panelwise.report.figures import canvas, shown
 from panelwise.report.figures.canvas import segments
 from panelwise.report.figures.style import BLUE, FAINT, FULL, HALF, INK, SMALL, fitted, text_width

@@ -1,8 +1,7 @@
 """The figures of `plan`."""
 
-from matplotlib.axes import Axes
-
 from panelwise.analyses.common.record import Record
+from panelwise.lazy import Axes
 from panelwise.report.figures import canvas
 from panelwise.report.figures.canvas import DASHED, Key, Scale, padded
 from panelwise.report.figures.style import BLUE, GREY, MUTED, RED

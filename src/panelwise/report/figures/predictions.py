@@ -6,12 +6,17 @@ from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.transforms import Affine2D, ScaledTranslation, blended_transform_factory
-from sklearn.metrics import precision_recall_curve, roc_curve
 
 from panelwise.analyses.common.operating_point import OperatingSummary
 from panelwise.analyses.common.record import Record
+from panelwise.lazy import (
+    Affine2D,
+    Axes,
+    ScaledTranslation,
+    blended_transform_factory,
+    precision_recall_curve,
+    roc_curve,
+)
 from panelwise.report.figures import canvas, shown
 from panelwise.report.figures.canvas import DASHED, LINE, RING, Key, Scale, padded, segments, ticks
 from panelwise.report.figures.style import BLUE, GREY, INK, MUTED, RED, SMALL, colours

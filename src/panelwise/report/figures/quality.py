@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
 from panelwise.analyses.common.record import Record
 from panelwise.analyses.qc.technical import PRECISE
+from panelwise.lazy import Axes
 from panelwise.report.figures import canvas
 from panelwise.report.figures.canvas import DOT, Key, Scale, padded, ticks
 from panelwise.report.figures.shown import MOST_SAMPLES, thinned

@@ -1,10 +1,10 @@
 """Figures of `stratify`."""
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from panelwise.analyses.common.markers import labels
 from panelwise.analyses.common.record import Record
+from panelwise.lazy import Axes
 from panelwise.report.figures import canvas
 from panelwise.report.figures.canvas import DOT, Key, Scale, padded
 from panelwise.report.figures.evidence import null_histogram

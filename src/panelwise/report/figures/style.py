@@ -9,11 +9,9 @@ from functools import cache
 from threading import RLock
 from typing import Any
 
-import matplotlib.style
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.colors import to_hex
-from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+
+from panelwise.lazy import FontProperties, colormaps, findfont, fontManager, get_font, style, to_hex
 
 HALF, FULL = 3.5, 7.2  # a journal's one column, and two
 SIZE, SMALL = 8, 7  # points
@@ -46,6 +44,7 @@ def house_style() -> Iterator[None]:
     settings: dict[str, Any] = {
         "font.family": usual_families(),
         "font.size": SIZE,
+        "font.enable_last_resort": False,  # it only draws other boxes, and is slow to embed
         "text.color": INK,
         "text.parse_math": False,
         "axes.edgecolor": MUTED,
@@ -65,9 +64,7 @@ def house_style() -> Iterator[None]:
     }
     for axis in ("xtick", "ytick"):
         settings |= {f"{axis}.color": MUTED, f"{axis}.major.size": 2.5, f"{axis}.major.width": 0.6}
-    if "font.enable_last_resort" in matplotlib.rcParams:
-        settings["font.enable_last_resort"] = False  # it only draws other boxes, and is slow to embed
-    with _DRAWING, matplotlib.style.context(["default", settings]), warnings.catch_warnings():
+    with _DRAWING, style.context(["default", settings]), warnings.catch_warnings():
         # The SVG keeps such characters, for the reader's own fonts to draw.
         warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from|Matplotlib currently does not support")
         yield

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
 from panelwise.kernels.groups import group_means
+from panelwise.lazy import fcluster, linkage, squareform
 
 _MOST_SAMPLES = 1200  # that are clustered; the others join the closest cluster
 _CUTS_TRIED = 12

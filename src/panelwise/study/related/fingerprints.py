@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from panelwise.dataset import Dataset
+from panelwise.lazy import rankdata
 from panelwise.study.related.likeness import identical_samples
 
 _FEATURES = 48

@@ -3,10 +3,9 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.stats import rankdata
-from sklearn.utils.extmath import randomized_svd
 
 from panelwise.kernels.groups import minus_group_means
+from panelwise.lazy import randomized_svd, rankdata
 
 _MOST_FEATURES, _MOST_VALUES = 2000, 2_000_000
 _FEWEST_FEATURES = 10

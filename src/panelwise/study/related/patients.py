@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from panelwise.dataset import Dataset, as_levels
 from panelwise.errors import InputError, listing
 from panelwise.kernels.groups import minus_group_means
+from panelwise.lazy import connected_components, sparse
 from panelwise.notices import Notice, warning
 from panelwise.spelling import option
 from panelwise.study.related.clusters import tight_clusters
