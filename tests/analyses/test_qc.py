@@ -86,7 +86,8 @@ def test_a_kind_of_sample_or_a_centre_is_no_failure():
 def test_a_few_markers_that_rise_together_are_no_failure():
     X = np.exp2(cohort(p=8)[0])
     X.iloc[0] *= 1000
-    assert pw.qc(X).failed == []
+    found = pw.qc(X)
+    assert found.failed == [] and found.flagged == ["s00"]
 
 
 def test_a_fault_in_one_layer_is_named():
@@ -161,3 +162,15 @@ def test_each_cohort_is_judged_by_itself():
     X.iloc[0] *= 1000
     study = pd.Series(["small"] * 12 + ["large"] * 88, X.index, name="study")
     assert pw.qc(X, cohort=study).failed == ["s00"]
+
+
+def test_an_empty_sample_fails_where_every_feature_has_gaps():
+    X, _ = cohort(p=300)
+    assert pw.qc(X.mask(np.random.default_rng(5).random(X.shape) < np.c_[[0.93] + [0.35] * 59])).failed == ["s00"]
+
+
+def test_a_failed_sample_does_not_set_an_adapted_panels_levels():
+    result, new = pw.discover(*cohort(), **QUICK), spoiled(1.2 * cohort(seed=0)[0].sample(frac=1, random_state=0) + 1)
+    adapted, by_hand = (pw.adapt(result, each, prevalence=0.5) for each in (new, new[3:]))
+    assert adapted.formula == by_hand.formula
+    assert [step.samples for step in adapted.flow] == [60, 57, 57]

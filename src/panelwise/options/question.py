@@ -28,14 +28,20 @@ class GroupingOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class QuestionOptions(GroupingOptions):
+class FittingOptions(GroupingOptions):
+    """Of any analysis that fits something to its samples."""
+
+    keep_failed: bool = setting(False, "Fit also to the samples that plainly failed the quality checks.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuestionOptions(FittingOptions):
     target: Column | None = setting(
         None,
         "What to predict: a sample column, or a feature by id or gene symbol. For survival, the column of times.",
         "str, Series or array",
     )
     positive: Label | None = setting(None, "The level that counts as positive, or as the event.")
-    keep_failed: bool = setting(False, "Fit also to the samples that plainly failed the quality checks.")
     task: Literal["auto", "binary", "multiclass", "regression", "survival"] = setting(
         "auto", "The kind of target, if not the inferred one."
     )

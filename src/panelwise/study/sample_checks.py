@@ -21,7 +21,7 @@ from panelwise.wording import counted
 
 FEWEST_SAMPLES = 10
 # With fewer features, a patient's biology could move most of them.
-_FEWEST_FEATURES, _FEWEST_FOR_GAPS = 20, 10
+_FEWEST_FEATURES, _FEWEST_FOR_GAPS, _FEWEST_FOR_FLAGS = 20, 10, 5
 _COMMON = 0.8  # a feature is common if this share of the samples has a value for it
 _OUTLYING = 5.0  # robust standard deviations among the samples
 # Each pair is the limit for a flag, then that for failure.
@@ -56,6 +56,12 @@ class LayerMeasures:
     likeness: np.ndarray  # the rank correlation with the cohort's median profile
     profiles: np.ndarray  # whose products are the samples' rank correlations
 
+    def judged(self, is_unusual: np.ndarray, is_extreme: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Which samples are flagged for their level, and which fail. A small panel only flags the extreme ones."""
+        if len(self.features) < _FEWEST_FEATURES:
+            return is_unusual & is_extreme, np.zeros(len(is_unusual), bool)
+        return is_unusual, _if_rare(is_unusual & is_extreme)
+
 
 def robust_spread(values: np.ndarray) -> np.ndarray:
     """Of each row: the median absolute deviation, scaled to be a standard deviation."""
@@ -83,9 +89,14 @@ def _measure(data: Dataset, name: str, features: np.ndarray) -> LayerMeasures:
     values = scales.log_scale(as_read.copy(), scales.cofactors_for(as_read)) if is_linear else as_read
 
     unknown = np.full(data.n_samples, np.nan)
-    present = has_value[is_common].mean(axis=0) if is_common.sum() >= _FEWEST_FOR_GAPS else unknown
+    is_sparse = is_common.sum() < _FEWEST_FEATURES <= len(features)
+    # Where hardly a feature is common, only empty cells count, in the features that half of the samples have.
+    is_filled = np.isfinite(as_read)
+    expected = has_value[is_common] if is_common.sum() >= _FEWEST_FOR_GAPS else is_filled[is_filled.mean(axis=1) >= 0.5]
+    is_judged = is_common.sum() >= _FEWEST_FOR_GAPS or (is_sparse and len(expected) >= _FEWEST_FEATURES)
+    present = expected.mean(axis=0) if is_judged else unknown
     signal, distance = unknown, unknown
-    if is_common.sum() >= _FEWEST_FEATURES:
+    if not is_sparse and is_common.sum() >= _FEWEST_FOR_FLAGS:
         common = as_read[is_common]
         common = np.log2(np.where(common > 0, common, np.nan)) if is_linear else common
         deviations = np.where(has_value[is_common], common - row_medians(common)[:, None], np.nan)
@@ -94,7 +105,7 @@ def _measure(data: Dataset, name: str, features: np.ndarray) -> LayerMeasures:
         distance = (
             row_medians(abs(deviations[spreads > 0] / spreads[spreads > 0, None]).T) if spreads.any() else unknown
         )
-    elif is_linear and len(features) >= _FEWEST_FEATURES and not (as_read < 0).any():
+    elif is_sparse and is_linear and not (as_read < 0).any():
         totals = np.log2(np.nansum(as_read, axis=0).clip(1e-300))  # a sparse table, as of microbes
         signal = (totals - np.median(totals)).clip(-30)
 
@@ -130,7 +141,7 @@ def findings(data: Dataset, ignored: Collection[str], layers: list[LayerMeasures
 
 def _findings(layers: list[LayerMeasures]) -> list[Finding]:
     """At most one for each sample in each layer: the gravest, since one fault upsets several measures."""
-    found = []
+    found: list[Finding] = []
     for layer in layers:
         if len(layer.present) < FEWEST_SAMPLES:
             continue
@@ -189,8 +200,7 @@ def _signal(layer: LayerMeasures) -> list[Finding]:
         return []
     found, folds = [], np.exp2(abs(layer.signal))
     for side, flag, relation in ((1, "high signal", "times"), (-1, "low signal", "times below")):
-        is_flagged = (_outlying(layer.signal) == side) & (folds > _FOLD[0])
-        has_failed = _if_rare(is_flagged & (folds > _FOLD[1]))
+        is_flagged, has_failed = layer.judged((_outlying(layer.signal) == side) & (folds > _FOLD[0]), folds > _FOLD[1])
         found += [
             Finding(sample, flag, f"its signal is {folds[sample]:,.0f} {relation} the usual", has_failed[sample])
             for sample in np.flatnonzero(is_flagged).tolist()
@@ -199,9 +209,9 @@ def _signal(layer: LayerMeasures) -> list[Finding]:
 
 
 def _distance(layer: LayerMeasures) -> list[Finding]:
-    is_flagged = (layer.distance > _DISTANCE[0]) & (_outlying(layer.distance) > 0)
+    is_unusual = (layer.distance > _DISTANCE[0]) & (_outlying(layer.distance) > 0)
     # Amounts that only differ in loading are put right by normalising.
-    has_failed = _if_rare(is_flagged & (layer.distance > _DISTANCE[1]) & (not layer.is_linear))
+    is_flagged, has_failed = layer.judged(is_unusual, (layer.distance > _DISTANCE[1]) & (not layer.is_linear))
     detail = "half its features are over {:,.0f} standard deviations from the usual"
     return [
         Finding(sample, "extreme values", detail.format(np.floor(layer.distance[sample])), has_failed[sample])

@@ -8,12 +8,12 @@ from msgspec import Meta
 from panelwise.errors import InputError
 from panelwise.options.base import Column, Label, Tables, setting
 from panelwise.options.preparation import ScaleOptions
-from panelwise.options.question import GroupingOptions
+from panelwise.options.question import FittingOptions
 from panelwise.spelling import option
 
 
 @dataclass(frozen=True, kw_only=True)
-class AdaptOptions(GroupingOptions, ScaleOptions):
+class AdaptOptions(FittingOptions, ScaleOptions):
     target: Column | None = setting(
         None, "Learn from samples with this outcome, and cross-validate the result.", "str, Series or array"
     )

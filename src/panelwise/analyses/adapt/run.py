@@ -37,6 +37,7 @@ from panelwise.study.flow import Flow
 from panelwise.study.outcome.as_trained import known_outcome
 from panelwise.study.outcome.coded import Outcome
 from panelwise.study.roles import guess_roles
+from panelwise.study.sample_checks import without_failed
 from panelwise.study.splits import Stream, as_splits, generator
 from panelwise.study.study import Design
 from panelwise.tasks import Predictions
@@ -82,6 +83,10 @@ def adapt(
     source, panels = asked.source(), saved_panels(run)
     panel = at_home.with_home(_chosen(panels, asked.stratum), run)
     data = named_as_in_training(panels, data)
+    checks = Flow(data, "Read")
+    if not asked.keep_failed:
+        ignored = [name for name in (asked.target, asked.event) if name]
+        data = data.take_samples(without_failed(data, np.arange(data.n_samples), ignored, checks))
     outcome = None
     with Obstacles() as obstacles:
         with obstacles.noted():
@@ -114,7 +119,9 @@ def adapt(
     record = replace(record, panels=PanelSet({"": new.panel}, groups=panels.groups))
     if outcome:
         record = _cross_validated(record, transfer, outcome, design, rows, asked)
-    return replace(record, summary=replace(record.summary, verdict=messages.verdict(record.summary)))
+    summary = record.summary
+    summary = replace(summary, flow=[*checks.steps, *summary.flow[1:]], notices=[*summary.notices, *checks.notices])
+    return replace(record, summary=replace(summary, verdict=messages.verdict(summary)))
 
 
 def _chosen(panels: PanelSet, stratum: str | None) -> Panel:

@@ -60,7 +60,9 @@ def assess(
     batch_codes = np.zeros(len(sound), int) if batches is None else pd.factorize(batches.iloc[sound])[0]
 
     sex, mismatches = check_sex(data, sound)
-    found += [*_duplicates(data, sound, batch_codes, groups), *mismatches]
+    # Samples with the same fault resemble each other, and are no repeats for that.
+    unusual, pairs = {each.sample for each in found}, _duplicates(data, sound, batch_codes, groups)
+    found += [*(each for each in pairs if each.flag == "duplicate" or each.sample not in unusual), *mismatches]
     components, explained = _principal_components(values)
     precision, by_feature = technical.precision(data, layers) or (None, None)
 

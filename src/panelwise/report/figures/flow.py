@@ -5,13 +5,14 @@ from itertools import pairwise
 from panelwise.analyses.common.record import Record
 from panelwise.lazy import Axes
 from panelwise.report.figures import canvas
-from panelwise.report.figures.style import HALF, MUTED, SMALL, fitted
+from panelwise.report.figures.style import HALF, INK, MUTED, SMALL, fitted
 from panelwise.wording import counted
 
 _REASONS = {
     "With a known outcome": ["no outcome, covariate", "or measurement"],
     "Without failed samples": ["failed the quality checks"],
     "Not seen in training": ["used to train the panel"],
+    "Set the levels": ["not used to set the levels"],
     "With a score": ["got no call"],
 }
 _MOST_CLASSES = 6
@@ -90,8 +91,10 @@ def _box(axes: Axes, lines: Box, left: float, top: float) -> float:
     right, bottom = left + _WIDTH, top + _height(lines)
     axes.fill([left, right, right, left], [top, top, bottom, bottom], fill=False, edgecolor=MUTED, linewidth=0.7)
     for place, line in enumerate(lines):
-        look = {"color": MUTED} if place else {}
-        axes.text(left + _WIDTH / 2, top + _PADDING + _LINE * (place + 0.75), line, ha="center", size=SMALL, **look)
+        colour = MUTED if place else INK
+        axes.text(
+            left + _WIDTH / 2, top + _PADDING + _LINE * (place + 0.75), line, ha="center", size=SMALL, color=colour
+        )
     return bottom
 
 
