@@ -1,6 +1,8 @@
 """Time and peak memory of each command and task, from tiny to huge, with the defaults.
 
 python benchmarks/scale.py [--python] [--jobs 1 2] [--shapes 100x10000 ...] [--commands ...] [--tasks ...]
+
+A biobank: python benchmarks/scale.py --shapes 5000x3000 50000x3000 --commands discover --tasks binary survival --rare
 """
 
 import argparse
@@ -25,10 +27,10 @@ COMMANDS = {"discover": TASKS, "published": TASKS[:3], "predict": TASKS} | dict.
 )
 
 
-def ask(command, task, n, p):
+def ask(command, task, n, p, prevalence):
     """The features, the samples and the command's options."""
     # Markers weaken as the cohort grows, so that every shape has a signal and none is trivial.
-    world = World(n=n, p=p, markers=8, effect=max(12 / np.sqrt(n), 0.4), task=task)
+    world = World(n=n, p=p, markers=8, effect=max(12 / np.sqrt(n), 0.4), task=task, prevalence=prevalence)
     X, samples = world.draw(0)
     samples["sex"] = np.array(["F", "M"])[np.arange(n) % 2]
     return X, samples, world.question() | {"stratify": {"by": "sex"}, "published": {"audit": False}}.get(command, {})
@@ -104,6 +106,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--python", action="store_true", help="time the functions, on tables in memory")
     parser.add_argument("--jobs", nargs="+", type=int, default=[2], help="each is timed in turn")
+    parser.add_argument("--rare", action="store_true", help="two classes at 1:50")
     parser.add_argument("--shapes", nargs="+", default=SHAPES)
     parser.add_argument("--commands", nargs="+", default=list(COMMANDS), choices=COMMANDS)
     parser.add_argument("--tasks", nargs="+", default=TASKS, choices=TASKS)
@@ -118,7 +121,7 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             for command in chosen.commands:
                 for task in filter(chosen.tasks.__contains__, COMMANDS[command]):
-                    asked = ask(command, task, n, p)
+                    asked = ask(command, task, n, p, 1 / 51 if chosen.rare else 0.5)
                     costs = [timed(command, task, *asked, Path(folder), jobs) for jobs in chosen.jobs]
                     print(f"  {command:10} {task:11} {' | '.join(costs)}", flush=True)
 

@@ -1,6 +1,6 @@
 """panelwise beside each peer, in one run. Needs the `bench` extra, ../shared, and R with glmnet.
 
-python benchmarks/speed.py [published|metabolome|regression|lasso|mrmr|stratify ...]
+python benchmarks/speed.py [published|metabolome|regression|audits|patient|lasso|mrmr|stratify ...]
 """
 
 import io
@@ -85,9 +85,7 @@ def published(folder):
     first = subprocess.run([sys.executable, "-c", FIRST_CALL, *files], capture_output=True, check=True)
     show("    as a new interpreter's first call", float(first.stdout), "published_recipe.py", theirs)
     for command in ("discover", "published"):
-        line = [sys.executable, "-m", "panelwise", command, files[0], "--samples", files[1], "--target", "y"]
-        line += ["--out", folder / command, "--overwrite", "--quiet"]
-        ours = best_of(1, lambda line=line: subprocess.run(line, check=True))
+        ours = command_seconds(command, files[0], "--samples", files[1], "--target", "y", "--out", folder / command)
         show(f"the whole {command} command, 90 × 8,838", ours, "published_recipe.py", theirs)
 
 
@@ -100,6 +98,27 @@ def regression(_):
     beside_the_recipe(
         "published(audit=False), MGMT in cptac_coad", cohort("cptac_coad_proteome"), "MGMT", "--regression"
     )
+
+
+def command_seconds(*words, count=1):
+    line = [sys.executable, "-m", "panelwise", *words, "--overwrite", "--quiet"]
+    return best_of(count, lambda: subprocess.run(line, check=True))
+
+
+def audits(folder):
+    """No peer has the audit, so compare this with an earlier release."""
+    for name in ("uci_glioma_gbm", "cptac_gbm_metabolome"):
+        (features, samples), asked = cohort(name), ["--target", "sex", "--alpha", "0.01"]
+        seconds = command_seconds("published", features, "--samples", samples, *asked, "--out", folder / name)
+        print(f"{'the whole published command, ' + name:48} {seconds:8.4f} s", flush=True)
+
+
+def patient(folder):
+    X, samples = SERUM.draw(0)
+    pw.discover(X, samples["y"], permutations=0, repeats=1, quiet=True, out=folder / "panel")
+    X[:1].rename(index=lambda _: "new").to_csv(folder / "patient.csv", index_label="sample_id")
+    seconds = command_seconds("predict", folder / "panel", folder / "patient.csv", "--out", folder / "scored", count=5)
+    print(f"{'the predict command, one patient':48} {seconds:8.4f} s", flush=True)
 
 
 def training_part():
@@ -151,7 +170,7 @@ def stratify(_):
 
 def main(*names):
     with tempfile.TemporaryDirectory() as folder:
-        for benchmark in (mrmr, lasso, stratify, published, metabolome, regression):
+        for benchmark in (mrmr, lasso, stratify, published, metabolome, regression, audits, patient):
             if not names or benchmark.__name__ in names:
                 benchmark(Path(folder))
 
