@@ -1,6 +1,8 @@
 """An adapted panel, against what the panel at home says of the same patients."""
 
 import json
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,8 +15,8 @@ from sklearn.metrics import balanced_accuracy_score, r2_score, roc_auc_score
 
 import panelwise as pw
 from panelwise.models.fitting import linear
-from panelwise.panel import home
 from panelwise.tasks import TASKS
+from panelwise.validation import home
 
 WORLD = World(n=160, p=12, markers=4, effect=1.3)
 (NEW, NEW_SAMPLES), (LATER, LATER_SAMPLES) = WORLD.draw(1), WORLD.draw(2)
@@ -62,7 +64,8 @@ def test_later_patients_are_called_as_well_as_at_home_even_one_at_a_time(result,
 
 
 @pytest.mark.parametrize(
-    ("platform", "options"), [(elsewhere, {}), (lambda X: X - 3, {}), (lambda X: 28 - X, {"scale": "ct"})]
+    ("platform", "options"),
+    [(elsewhere, {}), (lambda X: X - 3, {}), (lambda X: X + 20, {}), (lambda X: 28 - X, {"scale": "ct"})],
 )
 def test_a_bridge_gives_the_probabilities_of_home(result, platform, options):
     adapted = pw.adapt(result, platform(NEW), bridge=at_home(NEW[:10]), **options)
@@ -149,6 +152,30 @@ def test_every_task_is_adapted_from_labels_and_ranked_without(task):
 def test_refusals(result, rows, known, message):
     with pytest.raises(pw.InputError, match=message):
         pw.adapt(result, elsewhere(NEW[:rows]), samples=NEW_SAMPLES[:rows], **known)
+
+
+def test_cycles_that_are_not_declared_are_noticed(result):
+    with pytest.raises(pw.InputError, match=r"wrong way round.*--scale ct"):
+        pw.adapt(result, 28 - NEW, NEW_SAMPLES["y"])
+    assert "--scale ct" in pw.adapt(result, 28 - NEW, prevalence=0.5).warnings[0]
+
+
+def test_markers_are_matched_by_gene(result):
+    data = pw.read(elsewhere(NEW))
+    features = data.features.assign(gene=data.features.index).set_axis("assay " + data.features.index)
+    adapted = pw.adapt(result, replace(data, features=features), prevalence=0.5)
+    assert adapted.panel == [f"assay {name}" for name in result.panel]
+
+
+def test_a_run_of_format_1_is_adapted():
+    saved = Path(__file__).parents[1] / "product" / "format_1"
+    old, new = pw.load(saved / "discover"), pw.read(saved / "new.csv")
+    new = new.take_samples(np.arange(12) % new.n_samples)
+    new = replace(new, samples=new.samples.set_axis([f"bridge {number}" for number in range(12)]))
+    doubled = replace(new, values=2 * new.values)
+    expected = old.predict(new)["probability"]
+    adapted = pw.adapt(old, doubled, bridge=new).predict(doubled)["probability"]
+    np.testing.assert_allclose(adapted, expected, atol=0.02)
 
 
 def test_sweden_is_ranked_as_it_is_and_called_once_adapted(shared):

@@ -10,10 +10,11 @@ from panelwise.preprocessing import scales
 from panelwise.preprocessing.loading import Normaliser, finite
 from panelwise.preprocessing.plan import Plan, plan_layer
 from panelwise.preprocessing.preprocessor import Preprocessor, learn_as_planned
-from panelwise.preprocessing.settings import LARGE_TABLE, SMALL_TABLE, Layer, Preparation
+from panelwise.preprocessing.settings import SMALL_TABLE, Layer, Preparation
 from panelwise.preprocessing.step import Samples
 
 _CLEARLY_LESS_SKEWED = 0.3
+_NARROWER = 4.0  # times
 _PROBE = 400  # features that stand for their layer
 
 
@@ -37,7 +38,7 @@ def _plan(
     rows = np.arange(columns.shape[1])
     normaliser = home.loading.normalisers[home.loading.layers[markers[0]]]
     own = finite(columns[layer.start : layer.stop : layer.width // _PROBE + 1])
-    is_linear = _is_linear(own, home.logs.cofactors[markers], normaliser, layer, asked)
+    is_linear = _is_linear(own, home, markers, normaliser, layer, asked)
     if layer.scale is None and not (is_linear and scales.are_counts(own)):
         layer = replace(layer, scale="linear" if is_linear else "log")
 
@@ -48,7 +49,9 @@ def _plan(
     )
     if asked.normalize == "auto" and layer.scale is not None and layer.scale != "counts":
         # New references are more assays to run, so they are taken only in place of lost ones.
-        are_lost = normaliser is not None and kept is None and layer.width >= LARGE_TABLE
+        are_lost = (
+            normaliser is not None and kept is None and layer.width >= SMALL_TABLE + min(len(markers), SMALL_TABLE)
+        )
         asked = replace(asked, normalize="median" if are_lost else "none")
     plan = plan_layer(columns, rows, layer, asked, outcomes=None)
     if kept:
@@ -59,20 +62,29 @@ def _plan(
 
 
 def _is_linear(
-    values: np.ndarray, home_cofactors: np.ndarray, normaliser: Normaliser | None, layer: Layer, asked: Preparation
+    values: np.ndarray,
+    home: Preprocessor,
+    markers: np.ndarray,
+    normaliser: Normaliser | None,
+    layer: Layer,
+    asked: Preparation,
 ) -> bool:
     """Whether the values are amounts, of which logs are to be taken. In doubt they are what those at home were."""
     if asked.transform == "log2" or layer.scale is not None:
         return asked.transform == "log2" or layer.scale != "log"
+    home_cofactors = home.logs.cofactors[markers]
     was_linear = not np.isnan(home_cofactors).all() and not (normaliser and normaliser.base)
     values = scales.continuous(values)
     if layer.is_ct or not len(values):
         return was_linear and not layer.is_ct
     logs = scales.log_scale(values.copy(), scales.cofactors_for(values))
-    gain = abs(np.median(scales.skews(values))) - abs(np.median(scales.skews(logs)))
+    skew = np.median(scales.skews(values))
+    gain = abs(skew) - abs(np.median(scales.skews(logs)))
     if was_linear:
-        has_new_negatives = (home_cofactors == 0).all() and (values < 0).mean() > 0.05
-        return not (has_new_negatives or gain < -_CLEARLY_LESS_SKEWED)
+        has_new_negatives = (values < 0).mean() > 0.05 and ((home_cofactors == 0).all() or skew < _CLEARLY_LESS_SKEWED)
+        # The log of a log hardly varies.
+        are_narrow = _NARROWER * np.median(moments(logs)[2]) < np.median(home.scaling.spreads[markers])
+        return not (has_new_negatives or are_narrow or gain < -_CLEARLY_LESS_SKEWED)
     return scales.wants_logs(values) and gain > _CLEARLY_LESS_SKEWED
 
 

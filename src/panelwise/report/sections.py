@@ -78,7 +78,7 @@ SECTIONS: dict[str, list[Section]] = {
         Section("predict/panel"),
         Section("predict/performance", "How well it predicts", _is_validation),
         _BASELINE,
-        _THRESHOLD,
+        _THRESHOLD._replace(applies=lambda record: _THRESHOLD.applies(record) and record.summary.n_called > 0),
         _EFFECTS,
         _CHECKS._replace(applies=_is_validation),
         Section("predict/predictions", "Predictions"),

@@ -18,6 +18,7 @@ from panelwise.analyses.validate.summary import PredictSummary
 from panelwise.dataset import Dataset
 from panelwise.errors import listing
 from panelwise.report.calls import call_rule
+from panelwise.report.formats import significant_digits
 from panelwise.report.measures import measure_name
 from panelwise.spelling import option
 from panelwise.study.question import Question
@@ -188,7 +189,9 @@ def _marker_effects(table: pd.DataFrame) -> list[str]:
 
 def _adapt(record: Record[PredictSummary]) -> list[list[str]]:
     table = record.tables["panel"]
-    rows = zip(labels(table), *(table[name].map("{:.4g}".format) for name in ("level_at_home", "level")), strict=True)
+    rows = zip(
+        labels(table), *(table[name].map(significant_digits) for name in ("level_at_home", "level")), strict=True
+    )
     levels = aligned([("marker", "level at home", "level here"), *rows])
     return [levels, *(_predict(record) if record.summary.estimate else [])]
 

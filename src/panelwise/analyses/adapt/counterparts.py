@@ -8,7 +8,7 @@ import pandas as pd
 
 from panelwise.dataset import Dataset
 from panelwise.errors import InputError
-from panelwise.notices import Notice, note
+from panelwise.notices import Notice, note, warning
 from panelwise.panel.adapting import Counterparts
 from panelwise.panel.matching import none_of_the_markers, refuse_namesakes, refuse_text
 from panelwise.panel.panel import Panel, Reading
@@ -54,6 +54,25 @@ def counterparts(panel: Panel, tables: Mapping[str, pd.DataFrame], data: Dataset
         text = "One platform gives cycles, which fall as amounts rise, so the markers' signs were reversed."
         notices.append(note("signs_reversed", text, "scale"))
     return Counterparts(places, signs), notices
+
+
+def possible_cycles(panel: Panel, data: Dataset, found: Counterparts) -> list[Notice]:
+    """Logs of intensities look just like cycles, so this is only a warning, and only if the level is new."""
+    present = found.places >= 0
+    values = data.values[:, found.places[present]]
+    values, at_home = values[~np.isnan(values)], np.median(panel.preprocessor.scaling.means[present])
+    if data.scale or data.is_ct().any() or _were_cycles(panel).any() or not len(values):
+        return []
+    low, middle, high = np.quantile(values, [0.02, 0.5, 0.98])
+    if not (
+        low > 12 and middle > 20 and high < 42 and abs(middle - at_home) > 5 and abs(np.log2(middle) - at_home) > 1
+    ):
+        return []
+    text = (
+        f"The markers lie between {low:.0f} and {high:.0f}, as qPCR cycles do, but were taken to rise with the amount. "
+        f"If they are cycles, every call is reversed: pass {option('scale', 'ct')}."
+    )
+    return [warning("possible_cycles", text, "scale")]
 
 
 def _genes_at_home(panel: Panel, tables: Mapping[str, pd.DataFrame]) -> list[str]:

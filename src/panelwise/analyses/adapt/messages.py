@@ -6,7 +6,7 @@ from panelwise.analyses.adapt.anchors import WHO
 from panelwise.analyses.adapt.summary import AdaptSummary, Refit
 from panelwise.analyses.common.operating_point import sentence
 from panelwise.analyses.validate.headline import calibration_and_calls
-from panelwise.errors import listing
+from panelwise.errors import InputError, listing
 from panelwise.notices import Notice, note, warning
 from panelwise.panel.panel import Panel
 from panelwise.spelling import option
@@ -33,12 +33,28 @@ def verdict(summary: AdaptSummary) -> str:
 
 
 def few_samples(source: str, n_used: int, n_advised: int) -> list[Notice]:
-    enough = f"{n_advised:,} {WHO[source]} fix the score's level to a fifth of its spread among alike patients"
+    enough = f"{n_advised:,} or more are advised"
     if n_used >= n_advised:
-        return [note("samples_advised", f"There are enough samples: {enough}.", advised=n_advised)]
+        return [note("samples_advised", f"There are enough {WHO[source]}: {enough}.", advised=n_advised)]
     exact = " The error is smaller if the prevalence was counted in these very samples." * (source == "prevalence")
     text = f"With {n_used:,} {WHO[source]} the threshold is uncertain: {enough}.{exact}"
     return [warning("few_samples", text, advised=n_advised)]
+
+
+def transfer_warnings(summary: AdaptSummary) -> list[Notice]:
+    """From the cross-validation. A panel that works the wrong way round is not saved."""
+    estimate = summary.estimate
+    if estimate is None or estimate.low is None or estimate.high is None or estimate.low > summary.chance:
+        return []
+    figure = f"{estimate.metric} {with_interval(estimate)}"
+    if estimate.high < summary.chance and summary.task != "regression":
+        raise InputError(
+            f"The panel works the wrong way round in these samples: {figure}. If the values are qPCR cycles, pass "
+            f"{option('scale', 'ct')}; if the outcome is coded the other way, use {option('positive')}. Otherwise "
+            "the panel does not transfer."
+        )
+    text = f"Even adapted, the panel did not clearly beat chance in these samples: {figure}. Do not rely on its calls."
+    return [warning("does_not_transfer", text)]
 
 
 def refit_warnings(refit: Refit | None) -> list[Notice]:
@@ -79,13 +95,10 @@ def bridge_warnings(panel: Panel, correlations: np.ndarray | None) -> list[Notic
     return [warning("bridge_disagrees", text, markers=poor)]
 
 
-def assumptions(source: str) -> list[Notice]:
-    """Without outcomes or a bridge, nothing in the data can check these."""
-    if source in ("target", "bridge"):
-        return []
+def assumptions(source: str) -> Notice:
     known = "the stated prevalence is right" if source == "prevalence" else "these controls are like those at home"
     text = (
         f"The calls hold if {known}, and the probabilities if the markers separate the outcomes as well as at home. "
         f"Higher values are taken to mean more, unless they were read as cycles ({option('scale', 'ct')})."
     )
-    return [note("assumptions", text, source)]
+    return note("assumptions", text, source)

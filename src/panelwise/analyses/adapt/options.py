@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from panelwise.errors import InputError
-from panelwise.options.base import Column, Label, Tables, setting
+from panelwise.options.base import Column, Columns, Label, Tables, setting
 from panelwise.options.preparation import ScaleOptions
 from panelwise.options.question import FittingOptions
 from panelwise.spelling import option
@@ -33,6 +33,9 @@ class AdaptOptions(FittingOptions, ScaleOptions):
     )
     positive: Label | None = setting(
         None, "The level of `target` that counts as positive, or as the event, if it is not coded as in training."
+    )
+    subgroups: Columns = setting(
+        (), "With `target`, sample columns to report performance by, as A,B.", "str, list of str, or DataFrame"
     )
     stratum: Label | None = setting(None, "For a run of stratify, the stratum whose panel is adapted.")
 

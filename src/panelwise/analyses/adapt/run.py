@@ -7,7 +7,7 @@ import pandas as pd
 
 from panelwise.analyses.adapt import anchors as anchoring
 from panelwise.analyses.adapt import at_home, messages
-from panelwise.analyses.adapt.counterparts import counterparts
+from panelwise.analyses.adapt.counterparts import counterparts, possible_cycles
 from panelwise.analyses.adapt.options import AdaptOptions
 from panelwise.analyses.adapt.recalibration import for_cohort, recalibrated
 from panelwise.analyses.adapt.summary import AdaptSummary
@@ -120,7 +120,8 @@ def adapt(
     if outcome:
         record = _cross_validated(record, transfer, outcome, design, rows, asked)
     summary = record.summary
-    summary = replace(summary, flow=[*checks.steps, *summary.flow[1:]], notices=[*summary.notices, *checks.notices])
+    notices = [*messages.transfer_warnings(summary), *summary.notices, *checks.notices]
+    summary = replace(summary, flow=[*checks.steps, *summary.flow[1:]], notices=notices)
     return replace(record, summary=replace(summary, verdict=messages.verdict(summary)))
 
 
@@ -187,10 +188,11 @@ def _record(
         *messages.reference_notices(transfer.panel, panel),
         *messages.bridge_warnings(panel, correlations),
         *messages.few_samples(source, len(anchors.rows), n_advised),
-        *messages.assumptions(source),
     ]
+    if source in ("controls", "prevalence"):  # nothing in them shows which way the markers go
+        notices += [messages.assumptions(source), *possible_cycles(transfer.panel, transfer.assay, transfer.found)]
     tables = {"panel": marker_table(transfer.panel, new, data, run.tables, correlations)}
-    tables |= sample_tables(panel, data, anchors.rows, run.tables)
+    tables |= sample_tables(panel, data, anchors.rows, run)
     n_called = 0
     # The levels can be learned without the covariates, which only scoring needs.
     if all(each.name in data.samples or each.name in data.features.index for each in panel.covariates):
@@ -242,6 +244,6 @@ def _cross_validated(
     predictions = Predictions.joined([scored.predictions, transfer.held_out(design, rows)]).of(places)
     scored = replace(scored, predictions=predictions)
     tables = record.tables | {"predictions": scoring.predictions_table(data, design.task, scored)}
-    judging = PredictOptions(groups=asked.groups, batch=asked.batch, clinical=asked.clinical)
+    judging = PredictOptions(groups=asked.groups, batch=asked.batch, clinical=asked.clinical, subgroups=asked.subgroups)
     is_held_out = places >= data.n_samples
     return validated(replace(record, tables=tables), [panel], data, outcome, scored, is_held_out, judging, design.seed)

@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 
 from panelwise.analyses.common.markers import ranked_names
+from panelwise.analyses.common.record import Record
 from panelwise.analyses.common.seen_before import AT_HOME
 from panelwise.dataset import Dataset
 from panelwise.panel.adapting import Adapted
 from panelwise.panel.panel import Panel
 from panelwise.preprocessing.scales import undo_log_scale
 from panelwise.study.related.fingerprints import fingerprint_table
+from panelwise.study.related.patients import patient_ids
 
 
 def marker_table(
@@ -37,17 +39,16 @@ def _levels(panel: Panel) -> np.ndarray:
     return np.array([undo_log_scale(*each) for each in zip(steps.scaling.means, steps.logs.cofactors, strict=True)])
 
 
-def sample_tables(
-    panel: Panel, data: Dataset, rows: np.ndarray, earlier: Mapping[str, pd.DataFrame]
-) -> dict[str, pd.DataFrame]:
+def sample_tables(panel: Panel, data: Dataset, rows: np.ndarray, run: Record) -> dict[str, pd.DataFrame]:
     """By which a later validation knows the samples that set the levels, and those that found the panel."""
-    used = data.take_samples(rows)
+    used, earlier = data.take_samples(rows), run.tables
+    groups = run.panels.groups if run.panels else None
+    patients = {"patient": patient_ids(used, groups).to_numpy()} if groups and groups in used.samples else {}
     tables = {
-        "outcomes": pd.DataFrame({"sample_id": used.samples.index.to_numpy()}),
+        "outcomes": pd.DataFrame({"sample_id": used.samples.index.to_numpy()} | patients),
         "fingerprints": fingerprint_table(used, list(panel.markers)),
     }
-    was_adapted = "panel" in earlier and "feature_at_home" in earlier["panel"]
-    sources = {kept: kept if was_adapted else name for name, kept in AT_HOME.items()}
+    sources = {kept: kept if run.summary.command == "adapt" else name for name, kept in AT_HOME.items()}
     if all(name in earlier for name in sources.values()):
         tables |= {kept: earlier[name] for kept, name in sources.items()}
     return tables
