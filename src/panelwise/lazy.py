@@ -2,6 +2,7 @@
 
 Scoring one patient needs none of them, and importing them would double its time. `lazy.pyi` lists the names, so type
 checkers see the real things. Here each is a stand-in, which can be called, indexed and asked for attributes.
+A stand-in is no class: for `isinstance` and the like, import the class inside the function.
 """
 
 import ast

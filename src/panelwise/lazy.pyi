@@ -8,7 +8,6 @@ from matplotlib.font_manager import FontProperties, findfont, findSystemFonts, f
 from matplotlib.ft2font import FT2Font
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
-from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D, ScaledTranslation, blended_transform_factory
 from scipy import sparse
@@ -52,7 +51,6 @@ __all__ = [
     "NearestNeighbors",
     "ScaledTranslation",
     "StratifiedKFold",
-    "Text",
     "_libsvm",
     "blended_transform_factory",
     "brentq",

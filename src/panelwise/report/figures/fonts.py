@@ -8,7 +8,6 @@ from panelwise.lazy import (
     Artist,
     FontProperties,
     FT2Font,
-    Text,
     findfont,
     findSystemFonts,
     fontManager,
@@ -21,6 +20,8 @@ _LATIN_UP_TO = 0x17F
 
 def add_fallbacks(drawing: Artist, usual: Sequence[str]) -> None:
     """Give each text the further fonts that it needs. A character that no font has stays a box."""
+    from matplotlib.text import Text  # `findobj` needs the class itself, not a stand-in
+
     for text in drawing.findobj(Text):
         unusual = sorted({character for character in text.get_text() if ord(character) > _LATIN_UP_TO})
         families = list(usual)
