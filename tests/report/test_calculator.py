@@ -146,7 +146,7 @@ def test_the_calculator_matches_predict(recalculated, name):
         shown = {label: cells[0] for label, cells in form.items()}
         assert bool(shown["Reason for no call"]) == bool(row["reason"]), row
         if row["reason"]:
-            assert (shown["Call"], shown["Score"]) == ("no call", "")
+            assert (shown["Call"], shown["Score"]) == ("no call", "") or "other units" in row["reason"]
         elif name == "regression":
             assert shown["Prediction"] == pytest.approx(row["prediction"], abs=1e-9)
         elif name == "survival":
@@ -160,6 +160,8 @@ def test_the_calculator_matches_predict(recalculated, name):
 
 def test_other_units_get_no_call(recalculated):
     assert [form["Call"][0] == "no call" for _, form in recalculated["other units"]] == [0, 0, 1, 1, 0, 1]
+    _, form = recalculated["other units"][2]
+    assert 0.5 < form["Probability of 1"][0] < 1 and "only if the units are right" in form["Reason for no call"][0]
 
 
 def test_the_form_says_what_is_wrong_with_a_value(recalculated):

@@ -50,7 +50,8 @@ def _as_measured(panel: Panel, marker: int, values: np.ndarray) -> np.ndarray:
 
 def reference_levels(panel: Panel) -> dict[str, float]:
     """The typical value of each reference feature that is measured on its own, and not as part of a total."""
-    names, levels = panel.markers + panel.references, {}
+    names = panel.markers + panel.references
+    levels: dict[str, float] = {}
     for normaliser in panel.preprocessor.loading.normalisers:
         if normaliser and normaliser.method != "total":
             typical = normaliser.levels if normaliser.logged else np.exp2(normaliser.levels)

@@ -88,8 +88,8 @@ class _Form:
         if any(names := [genes.get(marker, "") for marker in self.panel.markers]):
             self.markers.add("gene", "Gene", names)
 
-    def _if_called(self, formula: str) -> Formula:
-        return Formula(f'IF({self.reason}="",{formula},"")')
+    def _if_scored(self, formula: str) -> Formula:
+        return Formula(f'IF({self.workings.reasons.cell("no_score")}="",{formula},"")')
 
     def _result_labels(self) -> list[str]:
         """Of the rows under the call. The two scores come last."""
@@ -116,14 +116,14 @@ class _Form:
         results: list[Any] = []
         if task.positive is not None:
             probability = scores.cell("probability")
-            results = [self._if_called(probability), point.threshold, *[point.rule_out] * (point.rule_out is not None)]
+            results = [self._if_scored(probability), point.threshold, *[point.rule_out] * (point.rule_out is not None)]
             for key, title, level in zip(("negative", "positive"), ("Below", "From"), task.levels, strict=True):
                 scores.add(key, f"{title} the threshold", [level])
             cases = {f"{probability}>={threshold}": scores.cell("positive")}
             cases |= {} if point.rule_out is None else {f"{probability}>={rule_out}": f'"{GREY_ZONE}"'}
             call: str = first_that_applies(cases, scores.cell("negative"))
         elif task.has_classes:
-            results = [self._if_called(scores.cell("probability", code)) for code in range(scores.n_rows)]
+            results = [self._if_scored(scores.cell("probability", code)) for code in range(scores.n_rows)]
             call = f"INDEX({scores.span('class')},{leading})"
         elif self.panel.target.event:
             results, call = [0], f'IF({score}>0,"high risk","low risk")'
@@ -136,9 +136,9 @@ class _Form:
                 Formula(f'IF({self.reason}="",{call},"no call")'),
                 "call",
             ),
-            ("Reason for no call", self.workings.reason_for_no_call(), "caution"),
+            ("Reason for no call", Formula(self.workings.reasons.cell("no_call")), "caution"),
         ]
-        results += [self._if_called(score), self._if_called(start)]
+        results += [self._if_scored(score), self._if_scored(start)]
         rows += [(label, each, "result") for label, each in zip(self._result_labels(), results, strict=True)]
         for row, (label, content, look) in enumerate(rows, _SAMPLE):
             write(sheet, row, 0, label, self.looks["label"])
@@ -157,7 +157,7 @@ class _Form:
         table, workings, rows = self.markers, self.workings, range(self.markers.n_rows)
         checks = [self._check(workings.readings.cell("state", row), row) for row in rows]
         table.add("check", "Check", checks, self.looks["caution"])
-        adds = [self._if_called(workings.adds(row, row + 1)) for row in rows]
+        adds = [self._if_scored(workings.adds(row, row + 1)) for row in rows]
         table.add("adds", "Adds to the score", adds, self.looks["adds"])
         limits = marker_limits(self.panel)
         for key, title in (
@@ -186,7 +186,7 @@ class _Form:
         ends = np.cumsum([len(self.panel.markers), *(len(each.terms) for each in covariates)]).tolist()
         checks = [self._check(workings.covariates.cell("state", row), ends[row]) for row in range(table.n_rows)]
         table.add("check", "Check", checks, self.looks["caution"])
-        adds = [self._if_called(workings.adds(ends[row], ends[row + 1])) for row in range(table.n_rows)]
+        adds = [self._if_scored(workings.adds(ends[row], ends[row + 1])) for row in range(table.n_rows)]
         table.add("adds", "Adds to the score", adds, self.looks["adds"])
         for key, title in (("mean", "Typical"), ("from", "Valid from"), ("to", "Valid to")):
             cells = [

@@ -17,7 +17,7 @@ _UNBOUNDED = 1e300  # a spreadsheet has no infinity
 
 
 class Workings:
-    """Its tables, from the top: the readings, each layer's loading, the covariates, the model's terms, the scores.
+    """Its tables, from the top: the readings, each layer's loading, the covariates, the terms, the scores, the reasons.
 
     `typed` has the addresses of the input cells: one for each of `features`, then one for each covariate.
     """
@@ -38,6 +38,8 @@ class Workings:
         add_unit_check(self.terms, self.layers, panel)
         self.scores = Table(sheet, self.terms.next_top, len(self.score_names), header)
         self._add_scores()
+        self.reasons = Table(sheet, self.scores.next_top, 1, header)
+        self._add_reasons()
 
     def _watched(self, shares: np.ndarray) -> np.ndarray:
         """One of the training ranges' shares, for each reading. 1 where it is not known."""
@@ -56,7 +58,7 @@ class Workings:
         table.add(
             "loading",
             "Loading (log2)",
-            [readings.loading_formula(own, *each) if each[1] else 0 for each in normalisers],
+            [readings.loading_formula(own, layer, each) if each else 0 for layer, each in normalisers],
         )
         table.add(
             "unknown",
@@ -197,22 +199,30 @@ class Workings:
         sums = [f"SUM({self.terms.span(f'adds{code}', start, stop)})" for code in range(self.scores.n_rows)]
         return f"CHOOSE({self.leading},{','.join(sums)})" if len(sums) > 1 else sums[0]
 
-    def reason_for_no_call(self) -> Formula:
-        """Empty text if the sample gets a call."""
+    def _reason_for_no_score(self) -> Formula:
         lacks, share = self.terms.span("lacks"), self.terms.span("share")
         states = [table.span("state") for table in (self.readings, self.covariates) if table.n_rows]
         unreadable = "+".join(f'COUNTIF({each},"unreadable")' for each in states)
         lacking = f"MAX(SUMPRODUCT({lacks},{share}),SUMPRODUCT({lacks},{share},{share})/MAX(SUMSQ({share}),1E-300))"
-        outside = f"{self.terms.span('far')},{self.terms.span('off')}"
         reasons = {
             f"SUMPRODUCT(LEN({self.readings.span('entry')}))=0": "Type the sample's values in the yellow cells.",
             f"{unreadable}>0": "An entry cannot be read. See the column Check.",
             f"{lacking}>=0.5": "The sample lacks values on which most of the score rests.",
             f"SUM({self.layers.span('unknown')})>0": "The sample lacks most of the references.",
-            f"SUM({outside})>0": "A value is outside its valid range. Check its units.",
-            f"SUM({self.layers.span('off')})>0": "The markers are all too high or too low. Check their units.",
+            f"SUM({self.terms.span('far')})>0": "A value is far outside its valid range. Check its units.",
         }
         return first_that_applies({test: f'"{text}"' for test, text in reasons.items()}, '""')
+
+    def _add_reasons(self) -> None:
+        """Each is empty text if all is well. A sample that may just be odd keeps its score, as it would in a batch."""
+        self.reasons.add("no_score", "Reason for no score", self._reason_for_no_score())
+        caveat = "The score holds only if the units are right."
+        doubts = {
+            '{no_score}<>""': "{no_score}",
+            f"SUM({self.terms.span('off')})>0": f'"A value is outside its valid range. {caveat}"',
+            f"SUM({self.layers.span('off')})>0": f'"The markers are all high or all low. {caveat}"',
+        }
+        self.reasons.add("no_call", "Reason for no call", first_that_applies(doubts, '""'))
 
 
 def _log(cofactor: float) -> str:
