@@ -16,18 +16,17 @@ from panelwise.report.calculator.workings import Workings
 from panelwise.tasks.classes import GREY_ZONE
 
 _SAMPLE, _REASON = 3, 5  # rows, with the call between them
-_WIDTHS = (34, 18, 30, 12, 12, 12, 12, 13, 13, 34)
-_FOUR_DIGITS = "[>=1000]#,##0;[>=1]0.00#;0.000###"
+_WIDTHS = (34, 18, 30, 13, 13, 13, 13, 16, 14, 34)
 _LOOKS: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 15},
     "note": {"font_color": "#566270", "text_wrap": True, "valign": "top"},
-    "header": {"bold": True, "bottom": 1, "bg_color": "#e8eef4", "text_wrap": True},
+    "header": {"bold": True, "bottom": 1, "bg_color": "#e8eef4", "text_wrap": True, "align": "center"},
     "label": {"bold": True, "text_wrap": True},
     "input": {"bg_color": "#fff6cc", "border": 1, "border_color": "#c8c8c8", "locked": False, "align": "right"},
     "call": {"bold": True, "font_size": 13},
     "result": {"num_format": "0.0000", "align": "left"},
     "caution": {"font_color": "#a84300"},
-    "number": {"num_format": _FOUR_DIGITS, "font_color": "#566270"},
+    "number": {"font_color": "#566270"},
     "adds": {"num_format": "+0.000;-0.000;0"},
 }
 _HOW_TO = (

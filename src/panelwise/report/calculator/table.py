@@ -45,6 +45,7 @@ class Table:
         """`cells` has one for each row, or is one formula for all."""
         column = self._columns[key] = len(self._columns)
         if self.n_rows:
+            self.sheet.set_row(self.top, 30)  # for two lines
             write(self.sheet, self.top, column, title, self._header_look)
         for row, cell in enumerate([cells] * self.n_rows if isinstance(cells, Formula) else cells, self.top + 1):
             if isinstance(cell, Formula):
