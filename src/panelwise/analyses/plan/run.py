@@ -17,7 +17,7 @@ from panelwise.errors import InputError
 from panelwise.notices import Notice, note, warning
 from panelwise.spelling import option
 from panelwise.statistics.intervals import Z
-from panelwise.wording import number, percentage
+from panelwise.wording import number
 
 _USUAL_PRECISION = 0.05
 _CALLS = ("sensitivity", "specificity")
@@ -152,5 +152,5 @@ def _verdict(plan: PlanSummary, asked: PlanOptions, at_estimate: int | None) -> 
     cases = ""
     if plan.prevalence:
         cases = f"{plan.n_cases:,} {'cases' if plan.task == 'binary' else 'events'}"
-        cases = f" ({cases}, at {percentage(plan.prevalence)})"
+        cases = f" ({cases}, at {100 * plan.prevalence:.3g}%)"
     return f"The validation study needs {plan.n_patients:,} patients{cases} {' and '.join(goals)}, if {truth}."
