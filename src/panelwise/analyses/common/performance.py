@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from panelwise.dataset import Dataset, as_levels, as_numbers
 from panelwise.errors import InputError
 from panelwise.spelling import option
 from panelwise.statistics.classes import call_metrics
-from panelwise.statistics.intervals import Interval, bootstrap_error, summarise
+from panelwise.statistics.intervals import Interval, Resampled, bootstrap_error, summarise
 from panelwise.statistics.ratios import divide
 from panelwise.statistics.thresholds import predictive_values
 from panelwise.study.columns import columns_like, named_columns
@@ -22,6 +23,7 @@ from panelwise.validation.intervals import main_interval
 SEX = re.compile(r"(.*[\W_])?(sex|gender)([\W_].*)?", re.IGNORECASE)
 _MOST_SUBGROUPS = 20
 _FEWEST_IN_SUBGROUP = 3
+_WEIGHTS_AT_ONCE = 2_000_000
 
 
 def resampling(design: Design) -> np.ndarray:
@@ -42,10 +44,24 @@ def main_metric_interval(design: Design, predictions: Predictions, inflation: fl
     return main_interval(design, float(values[0]), np.sqrt(inflation) * bootstrap_error(values[1:]), inflation)
 
 
+def _other_metrics(design: Design, predictions: Predictions, weights: np.ndarray) -> dict[str, Resampled]:
+    """For classes a few resamples at a time, since their metrics make several copies of the weights."""
+    if not design.task.has_classes:
+        return design.task.other_metrics(design.y, predictions, weights)
+    blocks = np.array_split(weights[1:], min(weights.size // _WEIGHTS_AT_ONCE + 1, len(weights) - 1))
+    first, *others = (
+        design.task.other_metrics(design.y, predictions, np.vstack([weights[0], each])) for each in blocks
+    )
+    return {
+        name: replace(metric, values=np.concatenate([metric.values, *(each[name].values[1:] for each in others)]))
+        for name, metric in first.items()
+    }
+
+
 def metric_intervals(design: Design, predictions: Predictions, inflation: float) -> dict[str, Interval]:
     """All metrics, the task's own first. Samples are weighted so that telling the batches apart earns nothing."""
     weights = resampling(design) * design.balancing_weights()
-    others = summarise(design.task.other_metrics(design.y, predictions, weights), inflation)
+    others = summarise(_other_metrics(design, predictions, weights), inflation)
     if predictions.stated_prevalence is not None:
         others |= call_intervals(design, predictions, weights, inflation)
     main = {design.task.metric.name: main_metric_interval(design, predictions, inflation)}

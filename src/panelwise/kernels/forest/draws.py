@@ -65,7 +65,7 @@ def draw_features(urn: Urn, table: Ranked, members: np.ndarray, wanted: int, n_i
         else:
             n_varying += 1
             swap(features, place, len(features) - n_varying)
-    for place in range(n_inherited):
-        features[place] = urn.constants[place]
+    for i in range(n_inherited):
+        features[i] = urn.constants[i]
     urn.state[0] = state
     return n_new + n_varying, n_inherited + n_new

@@ -1,9 +1,9 @@
 """A node's samples in the order of a feature. Features are ranked once, so that a node need not sort."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 
 from panelwise.kernels._jit import exact_step
 from panelwise.kernels.forest.tied_sort import sort_with_ties
@@ -11,6 +11,7 @@ from panelwise.kernels.forest.tied_sort import sort_with_ties
 CLOSE = np.float32(1e-7)  # no split falls between values that differ by this or less
 _BLOCK = 256  # features that are sorted at a time
 _ONE = np.uint64(1)
+_trailing_zeros: Any = numbers.trailing_zeros
 
 
 def sorted_columns(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -76,7 +77,7 @@ def rising_ranks(ranks: np.ndarray, members: np.ndarray, bits: np.ndarray, found
             low |= (upper ^ _ONE) << (rank & np.uint64(63))
             high |= upper << (rank & np.uint64(63))
         for i in range(len(members)):
-            found[i] = trailing_zeros(low) if low else np.uint64(64) + trailing_zeros(high)
+            found[i] = _trailing_zeros(low) if low else np.uint64(64) + _trailing_zeros(high)
             high &= high - np.uint64(low == 0)
             low &= low - _ONE
         return
@@ -88,10 +89,10 @@ def rising_ranks(ranks: np.ndarray, members: np.ndarray, bits: np.ndarray, found
     for group in range(len(ranks) // 4096 + 1):
         words, bits[1, group] = bits[1, group], 0
         while words:
-            place = 64 * group + np.int64(trailing_zeros(words))
+            place = 64 * group + np.int64(_trailing_zeros(words))
             word, bits[0, place] = bits[0, place], 0
             while word:
-                found[count] = 64 * place + np.int64(trailing_zeros(word))
+                found[count] = 64 * place + np.int64(_trailing_zeros(word))
                 count += 1
                 word &= word - _ONE
             words &= words - _ONE

@@ -60,7 +60,7 @@ def split_classes(
                 left, right = gini(bag, weight, left_weight)
                 impurity = (weight - left_weight) * right + left_weight * left
                 if impurity < least:
-                    least, chosen, threshold = impurity, np.int64(feature), _halfway(low, high)
+                    least, chosen, threshold = impurity, int(feature), _halfway(low, high)
         if least == 0:
             break
     return chosen, threshold
@@ -139,7 +139,7 @@ def split_numbers(
                 left, start = sum_before(bag, members, end, start, left), end
                 merit = _merit(left, left_weight, total, weight)
                 if merit > best:
-                    best, chosen, threshold = merit, np.int64(feature), _halfway(low, high)
+                    best, chosen, threshold = merit, int(feature), _halfway(low, high)
         if best >= ceiling:
             break
     sort_by_each(table, features[n_sorted:], members, bag.found)
