@@ -29,7 +29,7 @@ from panelwise.validation.next_cohort import ALLOWANCE, Allowance, from_one_coho
 QUIET = {"jobs": 1, "quiet": True}
 # Asked of the families that an allowance is fitted to, so that it reaches 0.9 in others.
 COVERAGE = {"From one cohort": 0.95, "From several": 0.93}
-NULL_STUDIES = 200
+NULL_STUDIES = 400
 
 
 def load(cohort):

@@ -49,13 +49,30 @@ def learn_cohorts(study: Study, train: np.ndarray, test: np.ndarray) -> tuple[Pr
     home = steps[study.home_cohort(train)]
     X[:, home.scaling.spreads == 0] = 0  # the saved panel could not read these
 
-    features = np.arange(home.n_features)
     for code in np.setdiff1d(study.cohorts[test], list(steps)):
         rows = test[study.cohorts[test] == code]
-        own = learn_platform(home, features, study.X[rows], study.layers, study.preparation)
+        own = _as_new_platform(study, home, rows)
         values, shares = own.on_model_scale(study.samples(rows)).T, task.mix(study.y[rows], pooled.y)
         steps[code] = with_alignment(own, align_to_mix(values, profile, shares, bounded=task.has_classes))
     return CohortPreprocessor(home.steps, study.cohorts, steps), X, _are_inconsistent(telling)
+
+
+def learn_cohorts_for_shuffles(study: Study, train: np.ndarray, test: np.ndarray) -> tuple[Preprocessor, np.ndarray]:
+    """Plain z-scores within each cohort. Aligning them by the real outcomes would favour those over shuffled ones."""
+    assert study.cohorts is not None
+    cohorts = [_learn_cohort(study, train, code) for code in np.unique(study.cohorts[train])]
+    steps = {each.code: each.preprocessor for each in cohorts}
+    X = np.empty((len(train), study.X.shape[1]), study.preparation.precision, order="F")
+    for each in cohorts:
+        X[each.places] = each.z_scores
+    home = steps[study.home_cohort(train)]
+    for code in np.setdiff1d(study.cohorts[test], list(steps)):
+        steps[code] = _as_new_platform(study, home, test[study.cohorts[test] == code])
+    return CohortPreprocessor(home.steps, study.cohorts, steps), X
+
+
+def _as_new_platform(study: Study, home: Preprocessor, rows: np.ndarray) -> Preprocessor:
+    return learn_platform(home, np.arange(home.n_features), study.X[rows], study.layers, study.preparation)
 
 
 def _learn_cohort(study: Study, train: np.ndarray, code: int) -> _Cohort:

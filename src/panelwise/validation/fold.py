@@ -14,7 +14,7 @@ from panelwise.preprocessing import Layer, Preparation, Preprocessor, Samples, l
 from panelwise.selection.base import SelectionData
 from panelwise.spelling import option
 from panelwise.study.study import Design, Study
-from panelwise.validation.across_cohorts import learn_cohorts
+from panelwise.validation.across_cohorts import learn_cohorts, learn_cohorts_for_shuffles
 from panelwise.validation.home import Home
 
 _LARGEST_PANEL = 200  # a model of more features is a baseline
@@ -93,6 +93,8 @@ def run_fold(
     inconsistent = None
     if study.cohorts is None:
         preprocessor, X = learn(study.samples(train), study.preparation, study.layers, design.outcomes())
+    elif shuffled_outcomes is not None:
+        preprocessor, X = learn_cohorts_for_shuffles(study, train, test)
     else:
         preprocessor, X, inconsistent = learn_cohorts(study, train, test)
     covariate_preprocessor, covariates = learn(Samples(study.covariates, train), _FOR_COVARIATES)
@@ -115,10 +117,10 @@ def run_fold(
     places = is_used.cumsum() - 1
     test_markers = preprocessor.apply(study.samples(test), np.flatnonzero(is_used))
     test_covariates = covariate_preprocessor.apply(Samples(study.covariates, test))
-    scores = []
+    scores, is_adapted = [], study.cohorts is not None and shuffled_outcomes is None
     for predictor in fitted.predictors:
         markers = test_markers[:, places[predictor.features]]
-        model = predictor.model if study.cohorts is None else _for_markers_present(training, predictor, markers)
+        model = _for_markers_present(training, predictor, markers) if is_adapted else predictor.model
         scores.append(model.scores(np.concatenate([markers, test_covariates], axis=1)))
     return Fold(fitted, preprocessor, covariate_preprocessor, np.stack(scores, axis=1))
 

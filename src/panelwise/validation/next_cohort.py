@@ -25,7 +25,7 @@ class Allowance:
     between: float  # standard deviation of the true angles of a family's cohorts
 
 
-ALLOWANCE = Allowance(least_kept=0.1, below=1.0, above=2.0, between=0.3)
+ALLOWANCE = Allowance(least_kept=0.2, below=1.5, above=2.0, between=0.3)
 SOURCE = "what happened between 17 public cohorts, in five families of two-class questions"
 
 

@@ -35,6 +35,9 @@ def judge_signal(
     study = question.study
     test = permutation_test(study, selector, n_shuffles, workers) if n_shuffles else None
     is_found = test.signal if test else None
+    if test and is_found and study.holds_out_cohorts and not is_above_chance:
+        # A claim to hold in other cohorts needs more than a borderline test, unless the estimate bears it out.
+        is_found = bool(test.statistic > test.null.max())
     if not (is_above_chance if is_found is None else is_found):
         return Signal(test, is_found)
     doubtful = confounding.doubtful_columns(study, confounding.rivals(question, preprocessor), predictions)
