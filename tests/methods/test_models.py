@@ -67,15 +67,6 @@ def test_larger_tables_take_other_routes_to_the_same_models(n, p, k):
     np.testing.assert_allclose(forest(X, y).scores(new), np.diff(shares) if k == 2 else shares, atol=1e-12)
 
 
-@pytest.mark.parametrize("k", [2, 3])
-@pytest.mark.parametrize(("p", "scale"), [(20, 1), (5, 100), (5, 0.01), (8, 1e6), (700, 1), (3, 0)])
-def test_the_papers_logistic_model_stops_where_scikit_learns_solver_does(p, scale, k):
-    rng = np.random.default_rng(0)
-    X, y = scale * rng.normal(size=(70, p)), rng.permutation(70) % k
-    expected = LogisticRegression().fit(X, y).decision_function(X)
-    np.testing.assert_allclose(fitting.papers_logistic(X, y).scores(X).squeeze(), expected, atol=1e-7)
-
-
 def test_tied_neighbours_are_those_of_scikit_learn():
     rng = np.random.default_rng(0)
     (X, new), y = 1.0 * (rng.random((2, 60, 4)) < 0.3), np.arange(60) % 3

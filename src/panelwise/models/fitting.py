@@ -10,7 +10,6 @@ from panelwise.kernels.adaboost import samme_r
 from panelwise.kernels.cox import RiskSets, cox_ridge
 from panelwise.kernels.dlda import dlda
 from panelwise.kernels.logistic import logistic_ridge
-from panelwise.kernels.quasi_newton import early_stopped_logistic
 from panelwise.kernels.relevance import class_indicators
 from panelwise.kernels.ridge import ridge
 from panelwise.lazy import LogisticRegression
@@ -30,11 +29,9 @@ def balancing_weights(labels: np.ndarray) -> np.ndarray:
 
 
 def papers_logistic(X: np.ndarray, labels: np.ndarray) -> Model:
-    """scikit-learn's default model, converged or not."""
-    indicators = class_indicators(labels)
-    targets = indicators[:, 1:] if indicators.shape[1] == 2 else indicators
-    weights = early_stopped_logistic(np.ascontiguousarray(X, float), np.ascontiguousarray(targets, float))
-    return linear(weights[:, :-1], weights[:, -1])
+    """scikit-learn's own solver, since on unscaled values it stops early, at a point that depends on its rounding."""
+    fitted = LogisticRegression().fit(X, labels)
+    return linear(fitted.coef_, fitted.intercept_)
 
 
 def shrunk_logistic(X: np.ndarray, labels: np.ndarray) -> Model:
