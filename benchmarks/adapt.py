@@ -23,10 +23,12 @@ QUICK = {"repeats": 1, "permutations": 0, "jobs": 1}
 
 def labelled(cohort):
     X, codes, _ = cohort.load()
+    X.index = X.index.astype(str)
     return X, pd.Series(np.array(["case", "control"])[codes], X.index, name="label")
 
 
 def judged(predictions, labels):
+    predictions = predictions.set_index("sample_id").reindex(labels.index)  # `adapt` leaves out failed samples
     is_case, calls = labels.to_numpy() == "case", predictions["prediction"].to_numpy()
     right = np.where(pd.isna(calls), 0.5, calls == labels.to_numpy())
     scores = predictions["probability"]
@@ -50,7 +52,7 @@ def adaptations(run, X, labels, count):
             predictions = adapted.predictions if way == "target" and not count else adapted.predict(X.loc[scored.index])
         except pw.InputError as error:
             print(f"  refused with {way}: {error}")
-            predictions = pd.DataFrame({"prediction": None, "probability": 0.5}, scored.index)
+            predictions = pd.DataFrame({"sample_id": scored.index, "prediction": None, "probability": 0.5})
         yield way, predictions, scored
 
 

@@ -19,6 +19,7 @@ from panelwise.study.question import layers_of
 from panelwise.study.study import Design, Study
 
 _FEWEST_VALUES = 3
+_OFTEN_ZERO = 0.3
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,9 @@ def adapted(panel: Panel, data: Dataset, found: Counterparts, anchors: Anchors, 
         home=panel.home.of_markers(markers, signs),
     )
     limits = _moved(np.array([panel.ranges.lower_limits, panel.ranges.upper_limits]), panel, markers, signs, plain)
+    if np.isfinite(final.highs).all():
+        # A few samples cannot show how high a marker goes that most of them lack, and its bound makes that harmless.
+        limits[1, (values == 0).mean(axis=0) >= _OFTEN_ZERO] = np.inf
     ranges = _ranges(new, data, samples, own, places, plain)
     return Adapted(
         replace(new, ranges=_as_lenient_as_at_home(ranges, panel.ranges, markers, limits)), is_present, refitted
