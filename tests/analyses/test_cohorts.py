@@ -193,3 +193,9 @@ def test_the_range_narrows_with_cohorts_that_agree():
     ranges = [from_one_cohort(AUC(), good), *(from_several_cohorts(AUC(), [good] * count) for count in (3, 12))]
     assert ranges[0][0] < ranges[1][0] < ranges[2][0] < good.low
     assert np.ptp(from_several_cohorts(AUC(), [good, poor] * 6)) > 2 * np.ptp(ranges[2])
+
+
+def test_candidates_limit_the_search_across_cohorts(world):
+    candidates = ["f0", "f1", "f10", "f11", "f12"]
+    found = across(*world, candidates=candidates, chosen_elsewhere=True)
+    assert {"f0", "f1"} <= set(found.panel) <= set(candidates)

@@ -35,7 +35,8 @@ def fit_baselines(training: Training, rivals: Rivals) -> list[Predictor]:
         predictors = _usual_baselines(training)
     else:
         among = np.array(rivals.among)
-        narrow = replace(training, X=training.X.T[among].T)
+        inconsistent = None if training.inconsistent is None else training.inconsistent[among]
+        narrow = replace(training, X=training.X.T[among].T, inconsistent=inconsistent)
         predictors = [replace(each, features=among[each.features]) for each in _usual_baselines(narrow)]
     for features in rivals.signatures.values():
         markers = Markers(np.array(features), np.ones(len(features)))
