@@ -199,3 +199,18 @@ def test_candidates_limit_the_search_across_cohorts(world):
     candidates = ["f0", "f1", "f10", "f11", "f12"]
     found = across(*world, candidates=candidates, chosen_elsewhere=True)
     assert {"f0", "f1"} <= set(found.panel) <= set(candidates)
+
+
+def test_a_saved_panel_says_on_whose_scale_it_reads(world, result, tmp_path):
+    (home,) = (notice.facts["cohort"] for notice in result.notices if notice.code == "home_cohort")
+    result.save(tmp_path / "run")
+    assert f"the cohort “{home}”" in (tmp_path / "run" / "assay.html").read_text()
+    table = world[0].join(world[1][["centre"]])
+    own = table[table.centre == home]
+
+    def codes(run, samples):
+        return {notice.code for notice in pw.predict(run, samples).notices} & {"home_cohort", "other_cohort"}
+
+    assert codes(tmp_path / "run" / "panel.json", own) == {"home_cohort"}
+    assert codes(result, own.assign(centre="elsewhere")) == {"other_cohort"}
+    assert not codes(pw.adapt(result, own, prevalence=0.5), own.assign(centre="elsewhere"))

@@ -5,6 +5,7 @@ import numpy as np
 from panelwise.panel.matching import neighbours_of_namesakes
 from panelwise.panel.panel import OperatingPoint, Panel, Reading, score_shares
 from panelwise.panel.ranges import training_ranges
+from panelwise.study.cohorts import home_cohort_name
 from panelwise.study.question import Question
 from panelwise.validation.fold import Fold
 from panelwise.validation.home import Home
@@ -19,9 +20,10 @@ def freeze(question: Question, fold: Fold, rows: np.ndarray, model_name: str) ->
     neighbours = neighbours_of_namesakes(question.file_order, markers + references[:100])
     weights = score_shares(fitted.model, len(markers) + study.covariates.shape[1])[: len(markers)]
     inputs = study.of(rows).without_batch_effects(fold.preprocessor.apply(study.samples(rows), fitted.features))
+    cohort = (None, None) if study.cohorts is None else (data.cohort, home_cohort_name(question))
     return Panel(
         target=question.target,
-        reading=Reading(data.reading, data.assay, question.layers, width, neighbours),
+        reading=Reading(data.reading, data.assay, question.layers, width, neighbours, *cohort),
         markers=markers,
         references=references,
         preprocessor=preprocessor,

@@ -27,6 +27,9 @@ class Reading:
     width: int | None = None  # of an array, whose columns have only their positions for names
     # For each feature whose name the file repeats, the features before and after it.
     neighbours: Mapping[str, list[str]] = field(default_factory=dict)
+    # If there were several cohorts: their column, and the one on whose scale values are read.
+    cohort_column: str | None = None
+    home_cohort: str | None = None
 
 
 @dataclass(frozen=True)

@@ -72,8 +72,8 @@ def stack_cohorts(tables: dict[str, Dataset]) -> Dataset:
     notes = [note for note in first.notes if all(note in each.notes for each in others)]
     notes += [f"{name}: {note}" for name, table in tables.items() for note in table.notes if note not in notes]
     notes.append(f"The {len(tables)} tables are cohorts, which the column {column!r} names.")
-    if n_lost := len({name for table in tables.values() for name in table.features.index}) - len(features):
-        notes.append(f"Left out {counted(n_lost, 'feature')} that some cohort lacks.")
+    if lost := sorted({name for table in tables.values() for name in table.features.index} - set(features.index)):
+        notes.append(f"Left out {counted(len(lost), 'feature')} that some cohort lacks: {listing(lost, 3)}.")
     parts = [table.measurements[:, table.features.index.get_indexer(features.index)].T for table in tables.values()]
     stacked = first.holding(
         Measurements.side_by_side(parts).T,

@@ -13,6 +13,7 @@ from panelwise.panel.formula import loading_rules
 from panelwise.panel.panel import Panel, PanelSet
 from panelwise.report.calculator.form import add_sheets
 from panelwise.report.calls import call_rule
+from panelwise.study.cohorts import home_scale_rule
 
 _UNSUPPORTED = "This panel is unsupported: in the cohort where it was found, it did not clearly beat chance."
 
@@ -33,6 +34,8 @@ def calculator(record: Record) -> bytes:
     with Workbook(content, {"in_memory": True}) as book:
         for number, (stratum, panel) in enumerate(panels.items(), 1):
             notes = [_UNSUPPORTED] * (panel.supported is False) + [_call_rule(panel)]
+            if home := panel.reading.home_cohort:
+                notes.append(home_scale_rule(home))
             if panel.prevalence is not None:
                 notes.append(f"The probability holds at a prevalence of {100 * panel.prevalence:.3g}%.")
             add_sheets(book, panel, f" {number}" * (len(panels) > 1), _title(panel, stratum), notes, _genes(record))

@@ -31,6 +31,8 @@ class ReadingFile(Struct):
     layers: tuple[str, ...]
     width: int | None
     neighbours: dict[str, list[str]]
+    cohort_column: str | None = None
+    home_cohort: str | None = None
 
 
 class PreprocessorFile(Struct):

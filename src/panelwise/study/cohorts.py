@@ -60,6 +60,17 @@ def cohort_names(question: Question) -> list[str]:
     return [" + ".join(sorted(set(own))) for _, own in levels.groupby(question.study.cohorts)]
 
 
+def home_cohort_name(question: Question) -> str:
+    return cohort_names(question)[question.study.home_cohort(question.study.everyone)]
+
+
+def home_scale_rule(home: str) -> str:
+    return (
+        f"The saved panel reads values on the scale of the cohort {home!r}. For another laboratory or platform, "
+        "use `adapt`."
+    )
+
+
 def _codes(question: Question, column: str) -> np.ndarray:
     return pd.factorize(as_levels(question.data.column(column))[0], sort=True, use_na_sentinel=False)[0]
 
@@ -98,12 +109,8 @@ def _cannot_stay(question: Question) -> tuple[list[str], str] | None:
 
 def _notices(question: Question) -> list[Notice]:
     study, names = question.study, cohort_names(question)
-    home = names[study.home_cohort(study.everyone)]
-    text = (
-        f"The saved panel reads values on the scale of the cohort {home!r}. For another laboratory or platform, "
-        "use `adapt`."
-    )
-    notices = [note("home_cohort", text, cohort=home)]
+    home = home_cohort_name(question)
+    notices = [note("home_cohort", home_scale_rule(home), cohort=home)]
     if len(names) <= _codes(question, str(question.data.cohort)).max():
         text = f"Cohorts of under {FEWEST_IN_COHORT} samples were put together, and so must share a scale."
         notices.append(note("cohorts_merged", text, cohorts=names))

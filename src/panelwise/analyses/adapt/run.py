@@ -155,8 +155,9 @@ def _labelled(
     rows = np.flatnonzero(outcome.known & is_new & has_values)
     if outcome.known.any() and not (outcome.known & is_new).any():
         raise InputError(
-            "These samples trained the panel, so their outcomes would flatter it. If they were measured again, pass "
-            f"their first measurements as {option('bridge')}, in place of {option('target')}."
+            f"These samples trained the panel, so their outcomes would flatter it. In place of {option('target')}, "
+            f"pass {option('prevalence')} or {option('controls')}; or, if they were measured again, their first "
+            f"measurements as {option('bridge')}."
         )
     y = outcome.y[rows]
     anchoring.refuse_few_labels(Design(y, outcome.target.task, rows, np.zeros(len(rows), int), seed))

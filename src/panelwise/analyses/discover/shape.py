@@ -12,6 +12,7 @@ from panelwise.preprocessing.settings import LARGE_TABLE
 from panelwise.selection.base import Selector, Swaps, swapped
 from panelwise.selection.shaped import Among, Fixed, Including, Swapping
 from panelwise.spelling import option
+from panelwise.study.cohorts import home_cohort_name
 from panelwise.study.question import Question
 from panelwise.validation.baselines import Rivals
 
@@ -80,6 +81,12 @@ def check_usable(question: Question, shape: Shape, preprocessor: Preprocessor) -
     names = question.data.features.index
     needed = [*shape.forced, *(new for _, new in shape.swaps)]
     if sparse := [column for column in needed if not preprocessor.gaps.kept[column]]:
+        if question.study.cohorts is not None:
+            raise InputError(
+                f"The cohort {home_cohort_name(question)!r}, on whose scale the panel reads values, lacks too many "
+                f"values of {listing(names[sparse])}. Name another marker, or leave that cohort out with "
+                f"{option('where')}."
+            )
         share = np.isnan(question.data.values[:, sparse]).mean(axis=0).max()
         raise InputError(
             f"Too many values of {listing(names[sparse])} are missing ({share:.0%}). Name another marker, or raise "

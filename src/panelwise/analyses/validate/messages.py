@@ -4,10 +4,12 @@ import numpy as np
 
 from panelwise.analyses.validate.headline import calibration_and_calls
 from panelwise.analyses.validate.summary import PredictSummary
-from panelwise.dataset import Dataset
-from panelwise.notices import Notice, warning
+from panelwise.dataset import Dataset, as_levels
+from panelwise.errors import listing
+from panelwise.notices import Notice, note, warning
 from panelwise.panel.guards import Scored
-from panelwise.panel.panel import Panel
+from panelwise.panel.panel import Panel, Reading
+from panelwise.study.cohorts import home_scale_rule
 from panelwise.wording import counted, with_interval
 
 
@@ -22,7 +24,19 @@ def scoring_warnings(data: Dataset, panels: list[Panel], scored: Scored) -> list
             f"For {uncalled[0]!r}: {scored.reasons[np.argmin(scored.is_ranked)]}."
         )
         warnings.append(warning("no_call", text, samples=uncalled))
-    return warnings
+    return warnings + _home_scale(data, panels[0].reading)
+
+
+def _home_scale(data: Dataset, reading: Reading) -> list[Notice]:
+    """The estimate was for cohorts that had been adapted, and a small shift between them passes the other checks."""
+    if (home := reading.home_cohort) is None:
+        return []
+    levels = as_levels(data.samples[reading.cohort_column])[0] if reading.cohort_column in data.samples else None
+    others = [] if levels is None else sorted(set(levels.dropna()) - {home, *home.split(" + ")})
+    if not others:
+        return [note("home_cohort", home_scale_rule(home), cohort=home)]
+    text = f"Calls may be off in the samples of {listing(others)}. {home_scale_rule(home)}"
+    return [warning("other_cohort", text, cohort=home, others=others)]
 
 
 def verdict(summary: PredictSummary) -> str:
