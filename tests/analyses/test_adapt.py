@@ -113,6 +113,15 @@ def test_an_absent_marker_is_fitted_around_and_its_cost_is_measured(result):
     assert 0 < adapted.refit.with_all - adapted.refit.without == pytest.approx(cost, abs=0.04)
 
 
+def test_two_classes_that_merge_count_though_a_third_stays_far_off():
+    codes = np.arange(120) % 3
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 2)), columns=["far", "near"])
+    X += np.column_stack([8 * (codes == 0), 3 * (codes == 1)])
+    found = pw.discover(X, np.array(list("abc"))[codes], jobs=1, repeats=1, permutations=0, min_features=2)
+    adapted = pw.adapt(found, X[["far"]].assign(group=np.array(list("abc"))[codes]), controls="group=a")
+    assert adapted.refit.separation_kept == pytest.approx(2 / 3, abs=0.08)
+
+
 def test_the_refit_of_a_discriminant_is_the_discriminant_of_the_rest(monkeypatch):
     monkeypatch.setattr(home, "_SHRINKAGE", 0)
     rng, y = np.random.default_rng(0), np.arange(200) % 2

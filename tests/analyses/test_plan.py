@@ -104,6 +104,15 @@ def test_every_task_and_a_validation_can_be_planned_for(result):
         pw.plan(result.validate(X))
 
 
+def test_a_panel_that_was_adapted_without_outcomes_is_planned_from_its_figure_at_home(result):
+    X, y = (each.rename(lambda name: f"new {name}") for each in cohort(seed=9))
+    plan = pw.plan(pw.adapt(result, X + 3, prevalence=0.4))
+    assert plan.n_patients == pw.plan(result, prevalence=0.4, learning_curve=False).n_patients
+    assert pw.plan(pw.adapt(result, X.drop(columns=result.panel[-1]), prevalence=0.4)).expected < plan.expected
+    with pytest.raises(pw.InputError, match="share of patients"):
+        pw.plan(pw.adapt(result, X.assign(group=y.map({0: "well", 1: "ill"})), controls="group=well"))
+
+
 def test_the_learning_curve_rises_only_where_more_samples_help():
     hard, easy = cohort(n=200, p=400, planted=5, effect=0.65), cohort(n=200, planted=1, effect=4)
     assert pw.plan(pw.discover(*hard, **QUICK), *hard, jobs=1).more_would_help is True

@@ -100,6 +100,7 @@ def test_a_stand_in_costs_what_the_report_says_and_its_command_runs(tmp_path, mo
     main(shlex.split(html.unescape(command))[1:])
     after = pw.load("swapped")
     assert before.panel == [A] and after.panel == ["a <twin>, 2"]
+    assert "stand_ins" not in after.tables  # the marker that was swapped out is not offered again
     assert row.difference < -0.02 and row.difference_low < row.difference < row.difference_high
     assert after.estimate.value - before.estimate.value == pytest.approx(row.difference, abs=0.005)
 

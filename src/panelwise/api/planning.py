@@ -39,7 +39,7 @@ def plan(saved: Result | str | os.PathLike[str], call: PlanCall) -> PlanResult:
     Parameters
     ----------
     saved : Result or path
-        A result of `discover`, or of `predict` with the outcomes, or its folder.
+        A result of `discover` or `adapt`, or of `predict` with the outcomes, or its folder.
 
     Returns
     -------

@@ -172,9 +172,10 @@ def _predict(record: Record[PredictSummary]) -> list[list[str]]:
         return [aligned([list(table.columns), *table.itertuples(index=False)])]
     rows = [(measure_name(name), with_interval(each)) for name, each in record.summary.metrics.items()]
     tables, metric = record.tables, record.summary.estimate.metric
+    point = record.summary.operating_point if record.summary.n_called else None
     return [
         aligned([("measure", "value"), *rows]),
-        _wrapped([call_rule(point, record.summary.target)] if (point := record.summary.operating_point) else [], ""),
+        _wrapped([call_rule(point, record.summary.target)] if point else [], ""),
         _comparisons("baseline", tables["baselines"], metric) if "baselines" in tables else [],
         _marker_effects(tables["marker_effects"]) if "marker_effects" in tables else [],
         _suspects(record.summary.suspects),

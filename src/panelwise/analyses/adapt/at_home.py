@@ -1,6 +1,7 @@
 """What the samples that found a panel can still tell, where the folder of its run is at hand."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from panelwise.analyses.common.performance import main_metric
 from panelwise.analyses.common.record import Record
 from panelwise.analyses.discover.summary import DiscoverSummary
 from panelwise.errors import InputError, listing
+from panelwise.models.fitting import linear
 from panelwise.models.frozen import Model
 from panelwise.panel.adapting import Adapted
 from panelwise.panel.panel import Panel
@@ -40,7 +42,7 @@ def evaluated_refit(panel: Panel, run: Record, new: Adapted) -> Refit | None:
     if new.is_present.all():
         return None
     absent = list(np.array(panel.markers, object)[~new.is_present])
-    refit = Refit(absent, min(_separation(panel, new.refitted) / max(_separation(panel, panel.model), 1e-300), 1))
+    refit = Refit(absent, _separation_kept(panel, new.refitted))
     if refit.separation_kept < _LEAST_KEPT:
         raise InputError(
             f"The data lack {listing(absent, 20)}, and the other markers keep only {refit.separation_kept:.0%} of the "
@@ -60,11 +62,29 @@ def evaluated_refit(panel: Panel, run: Record, new: Adapted) -> Refit | None:
     return replace(refit, metric=design.task.metric.name, with_all=with_all, without=without)
 
 
-def _separation(panel: Panel, model: Model) -> float:
+def _separation_kept(panel: Panel, refitted: Model) -> float:
+    """Each pair of several classes counts alike, so that two that lie far apart do not hide two that have merged."""
     assert panel.home is not None
-    between, within = panel.home.score_variances(model)
+    home, models = panel.home, (panel.model, refitted)
+    if len(panel.target.task.levels) <= 2:
+        pairs = [[_separation(home, model) for model in models]]
+    else:
+        pairs = [
+            [_separation(replace(home, means=home.means[[a, b]]), _contrast(model, a, b)) for model in models]
+            for a, b in combinations(range(len(home.means)), 2)
+        ]
+    return float(np.mean([min(after / max(before, 1e-300), 1) for before, after in pairs]))
+
+
+def _contrast(model: Model, first: int, second: int) -> Model:
+    weights = model.arrays["coef"]
+    return linear(weights[[first]] - weights[[second]], np.zeros(1))
+
+
+def _separation(home: Home, model: Model) -> float:
+    between, within = home.score_variances(model)
     # Where all had the event there is one stratum, and the spread of the risks is all there is to go by.
-    return float(np.sqrt(between / max(within, 1e-3 * between, 1e-300) if len(panel.home.means) > 1 else within))
+    return float(np.sqrt(between / max(within, 1e-3 * between, 1e-300) if len(home.means) > 1 else within))
 
 
 def _metric(panel: Panel, design: Design, scores: np.ndarray) -> float:

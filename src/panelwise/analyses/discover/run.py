@@ -120,8 +120,9 @@ def _analyse(question: Question, method: Method, asked: DiscoverOptions, shape: 
     metrics = intervals() | {study.task.metric.name: transfer.estimate}
     tables = about_features() | {"confounders": confounders()} | transfer.tables
     tables["baselines"] = comparisons.baselines_table(validation, shape.rivals.names(bool(question.covariates)))
-    if stand_ins:
-        tables["stand_ins"] = stand_ins_table(question, stand_ins, validation, workers)
+    swapped_out = {old for old, _ in shape.swaps}
+    if offered := [each for each in stand_ins if each.feature not in swapped_out]:
+        tables["stand_ins"] = stand_ins_table(question, offered, validation, workers)
     final = replace(fit(), panel=as_asked(fit().panel, asked))
     return _Findings(preprocessor, validation, final, predictions, metrics, signal, transfer, tables)
 

@@ -6,9 +6,11 @@ from math import ceil, isfinite
 import numpy as np
 import pandas as pd
 
+from panelwise.analyses.adapt.summary import AdaptSummary
 from panelwise.analyses.common.record import Record
 from panelwise.analyses.common.summary import Estimate, Summary
 from panelwise.analyses.discover.summary import DiscoverSummary
+from panelwise.analyses.plan.adapted import with_figure_from_home
 from panelwise.analyses.plan.options import PlanOptions
 from panelwise.analyses.plan.sizes import FEWEST, Measure, calibration_table, formulas_table, measure_named
 from panelwise.analyses.plan.summary import PlanSummary
@@ -26,10 +28,11 @@ Measured = DiscoverSummary | PredictSummary
 
 
 def plan(run: Summary, asked: PlanOptions) -> Record[PlanSummary]:
+    run, cautions = with_figure_from_home(run) if isinstance(run, AdaptSummary) else (run, [])
     if not isinstance(run, Measured) or run.estimate is None:
         raise InputError(
-            "A study is planned from a panel's measured performance. Name the folder of a run of discover, or of "
-            f"predict with {option('target')}."
+            "A study is planned from a panel's measured performance. Name the folder of a run of discover or adapt, or "
+            f"of predict with {option('target')}."
         )
     estimate = _estimate(run, run.estimate.metric if asked.measure == "auto" else asked.measure)
     assert estimate.low is not None and estimate.value is not None
@@ -55,7 +58,7 @@ def plan(run: Summary, asked: PlanOptions) -> Record[PlanSummary]:
     )
     summary = PlanSummary(
         command="plan",
-        notices=_notices(run, asked, measure, n_patients),
+        notices=cautions + _notices(run, asked, measure, n_patients),
         task=run.task,
         target=run.target.name,
         chance=run.chance,
@@ -84,7 +87,8 @@ def _estimate(run: Measured, name: str) -> Estimate:
     found = run.estimate if name not in _CALLS else run.metrics.get(name)
     if found is None or not all(end is not None and isfinite(end) for end in (found.value, found.low)):
         raise InputError(
-            f"This run has no interval for the {name}. Plan from one with enough patients of each outcome."
+            f"This run has no interval for the {name}. Plan from one that measured it, in enough patients of each "
+            "outcome."
         )
     return Estimate(name, found.value, found.low, found.high)
 
@@ -97,6 +101,8 @@ def _prevalence(run: Measured, asked: PlanOptions) -> float | None:
         return None
     counts = run.target.counts or {}
     stated = run.operating_point.prevalence if run.operating_point else None
+    if not (asked.prevalence or stated or counts):
+        raise InputError(f"This run does not show what share of patients are cases. Pass {option('prevalence')}.")
     return asked.prevalence or stated or counts[run.target.positive or "event"] / sum(counts.values())
 
 

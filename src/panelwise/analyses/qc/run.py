@@ -45,7 +45,8 @@ def with_quality[AnySummary: TableSummary](record: Record[AnySummary], found: As
         for table in ("outcomes", "predictions")
         for name in record.tables.get(table, {"sample_id": ()})["sample_id"]
     }
-    if kept := [name for name in found.quality.failed if name in used]:
+    uncalled = {name for notice in notices if notice.code == "no_call" for name in notice.facts["samples"]}
+    if kept := [name for name in found.quality.failed if name in used and name not in uncalled]:
         text = (
             f"These results include {counted(len(kept), 'sample')} that plainly failed the quality checks: "
             f"{listing(kept)}. Do not rely on a prediction for such a sample, and measure it again."

@@ -68,6 +68,9 @@ def _components(record: Record, coloured_by: str) -> Axes:
     table = _shown(samples_table(record)).dropna(subset="pc1")
     groups = _groups(table[coloured_by] if coloured_by in table else pd.Series("", table.index))
     levels = list(groups.cat.categories)
+    classes = getattr(getattr(record.summary, "target", None), "levels", []) if coloured_by == "outcome" else []
+    # A class keeps the colour that it has in the report's other figures.
+    levels = [level for level in classes if level in levels] + [level for level in levels if level not in classes]
     keys = [Key(level, colour, DOT) for level, colour in zip(levels, colours(len(levels)), strict=True)]
     x, y = (
         Scale(f"Component {place} ({share:.0%} of the variance)", padded(table[f"pc{place}"], share=0.08))
