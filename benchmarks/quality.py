@@ -48,7 +48,13 @@ def ours(X, y, patients, new, task, **options):
     return result.panel, predicted.fillna(-1 if task == "multiclass" else predicted.median()).to_numpy()
 
 
-def every_method(X, y, patients, new, task):
+def unguarded(X, y, patients, new, task, **options):
+    """The same method, scoring every sample. The guards of `predict` are not made for ranks."""
+    fitted = pw.PanelClassifier(**options | {"repeats": 1}).fit(X, y)
+    return list(X.columns[fitted.markers_]), fitted.predict_proba(new)[:, 1]
+
+
+def every_method(X, y, patients, new, task, ours=ours):
     found = {("panelwise", "own"): ours(X, y, patients, new, task)}
     for size in SIZES:
         found["panelwise", str(size)] = ours(X, y, patients, new, task, min_features=size, max_features=size, repeats=1)
@@ -94,7 +100,7 @@ def transfer(family, trained, tested):
     return [
         {"task": "transfer", "cohort": family, "method": method, "size": size}
         | {"value": roc_auc_score(truth, predicted), "markers": len(panel)}
-        for (method, size), (panel, predicted) in every_method(X, y, patients, new, "binary").items()
+        for (method, size), (panel, predicted) in every_method(X, y, patients, new, "binary", unguarded).items()
     ]
 
 
