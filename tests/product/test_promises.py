@@ -26,7 +26,7 @@ def test_noise_is_seldom_called_signal(world):
     figures = summarise([trial(world, seed, **QUICK) for seed in range(16)])
     assert figures["called signal"] <= 3 / 16
     assert abs(figures["bias"]) < 0.08
-    assert figures["coverage"] >= 14 / 16
+    assert figures["coverage"] >= 13 / 16  # a true 95% does worse once in 140 sets of seeds
 
 
 @pytest.mark.parametrize(("task", "model"), [("binary", "LR"), ("regression", "Ridge")])
