@@ -123,3 +123,8 @@ def test_real_patients_with_random_labels_and_no_column(shared):
     X = pd.DataFrame(data.values, [f"s{number:03}" for number in rng.permutation(len(patient))]).add_prefix("f")
     labels = [pd.DataFrame({"y": (rng.permutation(53) % 2)[patient]}, X.index) for _ in range(5)]
     assert np.mean([quick(X, samples).estimate.value for samples in labels]) < 0.62
+
+
+def test_two_classes_and_a_few_outliers_are_not_a_few_patients():
+    X, samples = World(effect=0, measured_as="counts", depth_tie=3).draw(70011)
+    assert study_of(X, samples).study.n_patients == len(X)

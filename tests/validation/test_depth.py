@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from cases import quick, study_of
+from simulate import World
 
 import panelwise as pw
 from panelwise.preprocessing import Preparation, Samples, learn
-from panelwise.validation.depth import depth_bins
+from panelwise.validation.depth import depth_bins, detection_is_tied
 from panelwise.validation.fold import preprocess_everyone
 
 CASES = np.arange(80) % 2
@@ -120,3 +121,9 @@ def test_loading_is_removed_from_a_small_table_in_which_every_feature_has_gaps()
     X = table("intensities", 30)
     _, preprocessor = prepared(X.mask(X.rank() <= 16))
     assert preprocessor.loading.normalisers[0] is not None
+
+
+@pytest.mark.parametrize(("loading", "is_tied"), [(1, False), (2, True)])
+def test_detection_that_goes_with_the_outcome_is_noticed(loading, is_tied):
+    study = study_of(*World(p=100, effect=0, measured_as="intensities", depth_tie=loading).draw(0)).study
+    assert detection_is_tied(study) is is_tied

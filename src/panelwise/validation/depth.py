@@ -38,6 +38,15 @@ def depth_bins(study: Study, preprocessor: Preprocessor) -> np.ndarray | None:
     return (rankdata(depths, "min") - 1) * min(max(n // _BIN, 2), _MOST_BINS) // n
 
 
+def detection_is_tied(study: Study) -> bool:
+    """Whether the number of undetected features goes with the outcome, as it does when loading differs."""
+    probe = np.arange(0, study.X.shape[1], -(-study.X.shape[1] // _PROBE))
+    undetected = np.isnan(finite(study.samples().values(probe))).sum(axis=0)
+    if len(probe) < SMALL_TABLE or not np.ptp(undetected):
+        return False
+    return bool(study.outcomes().p_values(undetected[None].astype(float))[0] < _CLEARLY_TIED)
+
+
 def _measures(study: Study, preprocessor: Preprocessor, outcomes: Outcomes, number: int) -> list[np.ndarray]:
     """Each sample's depth in a layer, measured in several ways. Empty unless some of it is left and is tied."""
     layer, usable = study.layers[number], preprocessor.usable

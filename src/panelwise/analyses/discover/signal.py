@@ -9,6 +9,7 @@ from panelwise.selection.base import Selector
 from panelwise.study.batches import DEPTH, TiedColumn, too_few_comparable, within
 from panelwise.study.question import Question
 from panelwise.tasks import Predictions
+from panelwise.validation.depth import detection_is_tied
 from panelwise.validation.permutation import Permutations, permutation_test
 
 _SHUFFLES_WITHIN = 99
@@ -35,8 +36,9 @@ def judge_signal(
     study = question.study
     test = permutation_test(study, selector, n_shuffles, workers) if n_shuffles else None
     is_found = test.signal if test else None
-    if test and is_found and study.holds_out_cohorts and not is_above_chance:
-        # A claim to hold in other cohorts needs more than a borderline test, unless the estimate bears it out.
+    if test and is_found and not is_above_chance and (study.holds_out_cohorts or detection_is_tied(study)):
+        # Across cohorts, or where a trace of loading is left, the test passes a little too often on noise. A borderline
+        # result then counts only if the estimate bears it out.
         is_found = bool(test.statistic > test.null.max())
     if not (is_above_chance if is_found is None else is_found):
         return Signal(test, is_found)

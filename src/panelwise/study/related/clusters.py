@@ -31,13 +31,18 @@ def tight_clusters(profiles: np.ndarray, fewest: int) -> np.ndarray | None:
     clusters = max(cuts, key=lambda cut: _margins(correlations, cut).sum())
     margins = _margins(correlations, clusters)
     is_clear = margins.mean() >= max(_LEAST_MARGIN, _LEAST_CLARITY * margins.std())
-    # With most samples in one cluster, these are one cohort and its outliers.
-    if not is_clear or not _SMALL_CLUSTER < np.bincount(clusters).max() <= len(probe) / 2:
+    # With most samples in one cluster, or with few real clusters, these are a cohort or its classes, and outliers.
+    if not is_clear or not _SMALL_CLUSTER < np.bincount(clusters).max() <= len(probe) / 2 or n_real(clusters) < fewest:
         return None
     if len(probe) < len(profiles):
         return pd.factorize((profiles @ group_means(probe, clusters).T).argmax(axis=1))[0]
     # An early merge by chance can leave a sample in the wrong cluster.
     return pd.factorize(_likeness_to_clusters(correlations, clusters).argmax(axis=0))[0]
+
+
+def n_real(clusters: np.ndarray) -> int:
+    """An outlier or two is no cluster."""
+    return int((np.bincount(clusters) >= 3).sum())
 
 
 def _likeness_to_clusters(correlations: np.ndarray, clusters: np.ndarray) -> np.ndarray:

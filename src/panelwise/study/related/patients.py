@@ -12,7 +12,7 @@ from panelwise.kernels.groups import minus_group_means
 from panelwise.lazy import connected_components, sparse
 from panelwise.notices import Notice, warning
 from panelwise.spelling import option
-from panelwise.study.related.clusters import tight_clusters
+from panelwise.study.related.clusters import n_real, tight_clusters
 from panelwise.study.related.groupings import (
     FEWEST_GROUPS,
     PATIENT_COLUMN,
@@ -105,7 +105,8 @@ def find_patients(
     if not are_known and (clusters := tight_clusters(likeness.profiles, _fewest_beyond_classes(design))) is not None:
         joined = _joined(codes, clusters)
         share_an_outcome = _share_an_outcome(clusters, design)
-        if is_enough(joined, FEWEST_GROUPS if share_an_outcome else FEWEST_PATIENTS):
+        fewest = FEWEST_GROUPS if share_an_outcome else FEWEST_PATIENTS
+        if is_enough(joined, fewest) and n_real(clusters) >= fewest:
             join(clusters, "values", "their values are much closer than those of any two groups")
             are_known = True
         elif share_an_outcome:
