@@ -15,6 +15,9 @@ from panelwise.validation.intervals import CROSS_VALIDATION_INFLATION, main_inte
 
 # In simulation a factor of 2 then covered 98% of the time, and one of 1.5 only 91% for a weak signal.
 _INFLATION_WITHOUT_A_CHOICE = 1.75
+# With eight cases, each is a large part of every training set, and 1.75 covered only 86% of the time.
+_FEW_PATIENTS = 15
+_INFLATION_WITH_A_RARE_CLASS = 2.5
 _MOST_TOLERATED = 0.01  # and at most one standard error of the paired difference
 
 
@@ -100,6 +103,9 @@ class Choice:
 
     @property
     def _inflation(self) -> float:
+        design = self.held_out.design
+        if design.task.shortfall(design.y, design.patients, _FEW_PATIENTS) and design.task.has_classes:
+            return _INFLATION_WITH_A_RARE_CLASS
         n_contenders = np.isfinite(np.broadcast_to(self.handicaps, self.values.shape)).sum()
         return CROSS_VALIDATION_INFLATION if n_contenders > 1 else _INFLATION_WITHOUT_A_CHOICE
 
